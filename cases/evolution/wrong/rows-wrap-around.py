@@ -1,0 +1,2 @@
+f=lambda s,*h:(o:='empty'*0**sum(s)or(s in h)*'repetition'or len(h)//10*'giveup')and f"Round {len(h)}: {o}, {max(map(sum,[s,*h]))*100//sum(m)} percent maximum-fill"or f([k&sum(n)for k,*n in zip(m,[0]+s,s[1:]+[0],[0]*5+s,s[5:]+[0]*5)],s,*h)
+while t:=''.join('%-5s'%input()for _ in' '*int(input())):m=[c>' 'for c in t];print(f([c>'o'for c in t]))
