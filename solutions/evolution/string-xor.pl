@@ -1,2 +1,2 @@
-$_=pack A6 x5,map<>=~/.+/g,1..$_;$n=y/ox/01/;$m=y/0 /10/r;y/ /0/;for($r=@p=%h=();$p[y/1//]=1,!($o=/1/?$h{$_}++?repetition:$r>9&&giveup:empty);$r++){$_=("0$_"^s/.//r^0 x6 .$_^substr$_,6)&$m|0 x30}$_="Round $r: $o, ${\int$#p*100/$n} percent maximum-fill
+$_=pack'A6'x5,map<>=~/.+/g,1..$_;$n=y/ox/01/;$m=y/0 /10/r;y/ /0/;for($r=@p=%h=();$p[y/1//]=1,!($o=/1/?$h{$_}++?repetition:$r>9&&giveup:empty);$r++){$_=("0$_"^s/.//r^0 x6 .$_^substr$_,6)&$m|0 x30}$_="Round $r: $o, ${\int$#p*100/$n} percent maximum-fill
 "

@@ -1,6 +1,6 @@
 G={(z:=y+x*1j):int(c)for y,r in enumerate(open(0))for x,c in enumerate(r[:-1])}
 D={(0,1):0,(0,1j):0}
-for p,d in(k for _ in' '*10for k in[*D]):
+for p,d in(k for _ in' '*6for k in[*D]):
  for e in d,-d:
   c=D[p,d];q=p
   for n in range(10):

@@ -1,8 +1,0 @@
-from heapq import*
-s=open(0,'rb').read();w=s.find(10);s=b''.join(s.split());c=p=0;Q=[(0,0,1),(0,0,w)];V={}
-while s[p+1:]:
- c,p,d=heappop(Q)
- for e in V.get((p,d),[d,-d]):
-  V[p,d]=[];t=c;q=p
-  for x in s[p::e][1:11]:t+=x-48;q+=e;(q-p)/e>3!=heappush(Q,(t,q,w+1-d))
-print(c)
