@@ -16,6 +16,8 @@ from harness.packing.variables import find_variables
 
 # Renaming saves a few per cent. A deflated form further behind than this is not worth the wait.
 WITHIN_REACH = 1.15
+# Tuning is slow, and seldom overturns a lead of more than this length.
+CLOSE_CALL = 6
 
 By = Literal["chars", "bytes"]
 
@@ -80,8 +82,10 @@ def _deflated(drafts: list[bytes], by: By, seconds: float, to_beat: int) -> Iter
     yield Form("deflate (zlib)", _shortest(untouched, deflate.zlib_streams, by))
     yield Form("deflate (zopfli)", _shortest(untouched, deflate.zopfli_streams, by))
 
-    payloads = list(dict.fromkeys([*map(Payload, drafts), *map(deflate.hoist_imports, drafts)]))
-    yield Form("deflate, tuned", _shortest(payloads, deflate.tuned_streams, by))
+    payloads = dict.fromkeys([*map(Payload, drafts), *map(deflate.hoist_imports, drafts)])
+    estimates = {payload: _estimate(payload, by) for payload in payloads}
+    close = [each for each in payloads if estimates[each] <= min(estimates.values()) + CLOSE_CALL]
+    yield Form("deflate, tuned", _shortest(close, deflate.tuned_streams, by))
 
     if renamed := _renamed(drafts, by, seconds, to_beat):
         yield Form("deflate, renamed", _shortest(renamed, deflate.tuned_streams, by))
@@ -93,12 +97,16 @@ def _renamed(drafts: list[bytes], by: By, seconds: float, to_beat: int) -> list[
     for draft in dict.fromkeys(drafts):
         if template := find_variables(draft):
             payload = deflate.hoist_imports(template.fill(template.short_names()))
-            starts.append((_length(_shortest([payload], deflate.zopfli_streams, by), by), template))
+            starts.append((_estimate(payload, by), template))
     if not starts:
         return []
     length, template = min(starts, key=lambda start: start[0])
     spellings = compressible_spellings(template, seconds if length < to_beat * WITHIN_REACH else 0)
     return [deflate.hoist_imports(spelling) for spelling in spellings]
+
+
+def _estimate(payload: Payload, by: By) -> int:
+    return _length(_shortest([payload], lambda code: [deflate.zopfli_stream(code, 1)], by), by)
 
 
 def _shortest(

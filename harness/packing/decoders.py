@@ -121,6 +121,6 @@ FUNCTIONS: dict[str, Callable[..., object]] = {
     "gzip.decompress": _gzip,
     "lzma.decompress": _lzma,
     "ord": ord,
-    "str": _decode,
+    "str": lambda data, encoding: _decode(data, encoding),
     "zlib.decompress": _zlib,
 }

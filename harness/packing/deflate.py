@@ -5,8 +5,8 @@ import re
 import zlib
 from typing import NamedTuple
 
-from harness.packing.huffman import read_block
 from harness.packing.headers import cheaper_codes
+from harness.packing.huffman import read_block
 from harness.packing.literals import literal
 from harness.packing.reencoding import reencode
 from harness.packing.syntax import outline, parse_file
@@ -61,18 +61,18 @@ def zopfli_stream(code: bytes, iterations: int) -> bytes:
 
 
 def zopfli_streams(code: bytes) -> list[bytes]:
-    efforts = (1, 3, 15, 100) if len(code) <= SMALL else (5,)
+    efforts = (1, 15, 60) if len(code) <= SMALL else (5,)
     return list(dict.fromkeys(zopfli_stream(code, iterations) for iterations in efforts))
 
 
 def tuned_streams(code: bytes) -> list[bytes]:
     """Every compressor's streams, and the most promising ones encoded again."""
-    streams = sorted(zopfli_streams(code) + zlib_streams(code), key=len)
+    streams = sorted(dict.fromkeys(zopfli_streams(code) + zlib_streams(code)), key=len)
     if len(code) > SMALL:
         return streams
     # Triple quotes cost four bytes, which only a long stream's newlines and quotes repay.
     quotes = ["'", '"'] + ["'''"] * (len(streams[0]) > 500)
-    for stream in streams[:3]:
+    for stream in streams[: 3 if len(code) <= SMALL // 4 else 1]:
         if block := read_block(stream):
             streams += reencode(code, cheaper_codes(block), quotes)
     return streams

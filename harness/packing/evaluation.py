@@ -15,6 +15,7 @@ from harness.packing.decoders import FUNCTIONS, METHODS, OverBudget, check_size
 MAX_STEPS = 2_000_000
 ITEMS_PER_STEP = 16
 MAX_INT_BITS = 256
+MAX_NAME = 60
 
 ARITHMETIC: dict[type[ast.AST], Callable[..., int]] = {
     ast.Add: operator.add,
@@ -43,6 +44,8 @@ class Named:
     """A module or function, known only by its dotted name."""
 
     def __init__(self, name: str) -> None:
+        if len(name) > MAX_NAME:
+            raise NotPacked("it uses a name that no decoder has")
         self.name = name
 
 
@@ -128,7 +131,7 @@ class Evaluator:
                 return METHODS[method](*values, **options)
             case _ if function.name in FUNCTIONS:
                 return FUNCTIONS[function.name](*values, **options)
-        raise NotPacked(f"its call of {function.name[:40]!r} would have to be run")
+        raise NotPacked(f"its call of {function.name!r} would have to be run")
 
 
 def _combine(op: ast.operator, left: Any, right: Any) -> Any:

@@ -15,8 +15,8 @@ from functools import cache
 
 from harness.packing.huffman import HEADER_ORDER, REPEAT_PREVIOUS, RUNS, Block, Codes
 
-STEPS = 4000
-HEAT_IN_BITS = 1.0
+STEPS = 2000
+HEAT_IN_BITS = 0.5
 MAX_LENGTH, MAX_HEADER_LENGTH = 15, 7
 
 

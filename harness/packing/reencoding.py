@@ -5,6 +5,7 @@ from elsewhere, and so can a run in the header. They are the paths through a gra
 search finds the one that is shortest once its escapes are counted.
 """
 
+import bisect
 import heapq
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,11 +15,14 @@ from harness.packing import huffman
 from harness.packing.huffman import Bits, Codes
 from harness.packing.literals import ESCAPE_STARTS, OCTAL_DIGITS, quoted
 
-BEAM_WIDTH = 24
+MAX_BEAM_WIDTH = 24
+# A repetitive program has many more edges, and gets a narrower beam.
+MAX_EDGES_FOLLOWED = 100_000
 MAX_DETOUR_BITS = 10
 NEAREST_MATCHES = 16
-# A long match is worth cutting short only near one of its ends.
-LENGTHS_AT_EACH_END = 12
+# A long match has no rival worth trying, and is worth cutting short only near one of its ends.
+LONG_MATCH = 24
+LENGTHS_AT_EACH_END = 6
 BACKSLASH, ORDINARY = ord("\\"), ord(" ")
 
 # For each node, its ways forward: how many nodes on, and by which bits.
@@ -55,6 +59,7 @@ def _data_edges(data: bytes, codes: Codes) -> Iterator[list[tuple[int, Bits]]]:
         symbol, extra = huffman.length_symbol(length)
         if symbol in literals:
             length_words[length] = literals[symbol].then(extra)
+    coded_lengths = list(length_words)
 
     for byte, matches in zip(data, _matches(data), strict=True):
         edges = [(1, literals[byte])] if byte in literals else []
@@ -62,7 +67,7 @@ def _data_edges(data: bytes, codes: Codes) -> Iterator[list[tuple[int, Bits]]]:
             symbol, extra = huffman.distance_symbol(distance)
             if symbol in distances:
                 word = distances[symbol].then(extra)
-                lengths = [length for length in length_words if length <= longest]
+                lengths = coded_lengths[: bisect.bisect(coded_lengths, longest)]
                 del lengths[LENGTHS_AT_EACH_END:-LENGTHS_AT_EACH_END]
                 edges += [(length, length_words[length].then(word)) for length in lengths]
         yield edges
@@ -82,7 +87,9 @@ def _matches(data: bytes) -> Iterator[list[tuple[int, int]]]:
             while length < limit and data[copy + length] == data[place + length]:
                 length += 1
             found[place - copy] = length
-        yield list(found.items())
+        nearest_first = [*reversed(found.items())]
+        longest = max(nearest_first, key=lambda match: match[1], default=(0, 0))
+        yield [longest] if longest[1] >= LONG_MATCH else nearest_first
         copies.append(place)
         previous = found
 
@@ -104,11 +111,12 @@ def _without_detours(graph: Graph) -> Graph:
 
 def _cheapest_stream(graph: Graph, quote: str) -> bytes:
     escape_bits = _escape_bits(quote)
+    beam_width = min(MAX_BEAM_WIDTH, 1 + MAX_EDGES_FOLLOWED // sum(map(len, graph)))
     # Paths that agree on their unfinished byte and the byte before have the same future.
     beams: list[dict[tuple[int, int, int], tuple[int, bytes]]] = [{} for _ in range(len(graph) + 1)]
     beams[0][0, 0, ORDINARY] = 0, b""
     for node, edges in enumerate(graph):
-        paths = heapq.nsmallest(BEAM_WIDTH, beams[node].items(), key=lambda path: path[1][0])
+        paths = heapq.nsmallest(beam_width, beams[node].items(), key=lambda path: path[1][0])
         beams[node].clear()
         for (unfinished, used, last_byte), (cost_so_far, stream_so_far) in paths:
             for step, bits in edges:

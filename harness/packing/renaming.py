@@ -6,21 +6,19 @@ different parts of the program look alike. Simulated annealing finds them withou
 
 import heapq
 import itertools
-import math
 import random
 import time
 from collections import Counter
 from collections.abc import Callable
 
 from harness.packing.deflate import zlib_stream, zopfli_stream
-from harness.packing.literals import literal
 from harness.packing.variables import LETTERS, Template
 
-FINALISTS = 6
+FINALISTS = 3
 # zlib is far quicker, and finds the region; zopfli is what the result will be measured by.
-ZLIB_SHARE = 0.4
+ZLIB_SHARE = 0.3
 # In bytes: at first, a step that costs this much is taken about one time in three.
-ZLIB_HEAT, ZOPFLI_HEAT = 0.6, 0.35
+ZLIB_HEAT, ZOPFLI_HEAT = 0.4, 0.25
 
 Renaming = dict[str, str]
 
@@ -34,13 +32,16 @@ def compressible_spellings(template: Template, seconds: float) -> list[bytes]:
 
 
 def _zlib_size(code: bytes) -> float:
-    return len(zlib_stream(code))
+    return _fractional_size(zlib_stream(code))
 
 
 def _zopfli_size(code: bytes) -> float:
-    """Escapes count for half, since encoding the stream again avoids many of them."""
-    stream = zopfli_stream(code, iterations=1)
-    return (len(stream) + len(literal(stream.decode("latin-1")))) / 2
+    return _fractional_size(zopfli_stream(code, iterations=1))
+
+
+def _fractional_size(stream: bytes) -> float:
+    """Leaves out the last byte's padding, so that the search can see a gain of one bit."""
+    return len(stream) - 1 + stream[-1].bit_length() / 8
 
 
 class _Search:
@@ -63,9 +64,7 @@ class _Search:
         while (remaining := deadline - time.monotonic()) > 0:
             neighbour = self._neighbour(current)
             new_size = measure(self.template.fill(neighbour))
-            tolerance = (
-                -math.log(1 - self.random.random()) * heat * (0.3 + 0.7 * remaining / seconds)
-            )
+            tolerance = self.random.expovariate(1) * heat * (0.3 + 0.7 * remaining / seconds)
             if new_size <= size + tolerance:
                 current, size = neighbour, new_size
                 if (size, current) not in best:

@@ -8,12 +8,15 @@ from collections.abc import Iterator, Sequence
 
 from harness.packing.literals import literal
 
+TRIPLES = "exec(bytes(ord(c)%i{}for c in{}for i in {!r}))"
 SURROGATES = range(0xD800, 0xE000)
+ESCAPED = set(b"\0\n\r'\\")
 # They are written as a bytes literal, so these are the printable ones after the backslash.
 MODULI = range(93, 127)
 MODULI_TRIED_PER_COLUMN = 10
 # Past this product, a quarter of all triples have no code point.
 MAX_PRODUCT = 1_500_000
+MAX_BYTES_TO_SOLVE = 100_000
 
 
 def two_to_one(source: bytes) -> bytes | None:
@@ -32,8 +35,11 @@ def as_utf16(data: bytes) -> str | None:
 
 def as_pairs(data: bytes) -> str:
     """Like `as_utf16`, for any data at all. It costs 24 characters more if UTF-16 won't do."""
-    remainders = _code_points(_padded(data, 2), (256, 257))
-    return as_utf16(data) or f"bytes(ord(c)%i for c in{literal(remainders or '')}for i in(256,257))"
+    if utf16 := as_utf16(data):
+        return utf16
+    text = _code_points(_padded(data, 2), (256, 257))
+    assert text is not None  # 256 × 257 is far below the last code point.
+    return f"bytes(ord(c)%i for c in{literal(text)}for i in(256,257))"
 
 
 def three_to_one(source: bytes) -> bytes | None:
@@ -44,16 +50,24 @@ def three_to_one(source: bytes) -> bytes | None:
     bytes too, and spend the few remainders left over on newline and tab.
     """
     source = _padded(source, 3)
+    attempts = MAX_BYTES_TO_SOLVE // (len(source) + 1) + 1
     best = None
     for shift, remainders in _shifts(source):
-        for moduli in _moduli(remainders):
-            wrapper = f"exec(bytes(ord(c)%i{shift}for c in{{}}for i in {bytes(moduli)!r}))"
-            if best and len(best) <= len(wrapper) + len(source) // 3:
+        shortest_possible = len(TRIPLES.format(shift, "''", b"efg")) + len(source) // 3
+        if best and len(best) <= shortest_possible:
+            break
+        for packed in itertools.islice(_triples(shift, remainders), attempts):
+            best = min(best or packed, packed, key=len)
+            if len(best) == shortest_possible:
                 break
-            if (text := _code_points(remainders, moduli)) is not None:
-                packed = wrapper.replace("{}", literal(text), 1)
-                best = min(best or packed, packed, key=len)
     return best.encode() if best else None
+
+
+def _triples(shift: str, remainders: bytes) -> Iterator[str]:
+    """The program under each choice of moduli that works. They differ in their escapes."""
+    for moduli in _moduli(remainders):
+        if (text := _code_points(remainders, moduli)) is not None:
+            yield TRIPLES.format(shift, literal(text), bytes(moduli))
 
 
 def _shifts(source: bytes) -> Iterator[tuple[str, bytes]]:
@@ -85,8 +99,7 @@ def _code_points(remainders: bytes, moduli: Sequence[int]) -> str | None:
     chars = []
     for start in range(0, len(remainders), len(moduli)):
         point = sum(map(operator.mul, weights, remainders[start : start + len(moduli)])) % product
-        needs_escape = point in SURROGATES or point in (0, 10, 13, 39, 92)
-        if needs_escape and point + product <= sys.maxunicode:
+        if (point in SURROGATES or point in ESCAPED) and point + product <= sys.maxunicode:
             point += product
         if point > sys.maxunicode:
             return None

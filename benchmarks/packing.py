@@ -1,0 +1,65 @@
+"""Compares `golf pack` with plain zlib and zopfli on the bundled Python entries.
+
+    python benchmarks/packing.py [SECONDS]
+
+SECONDS is the renaming search's budget for each entry. The candidates are measured, not judged.
+"""
+
+import sys
+import zlib
+from pathlib import Path
+
+import zopfli.zlib
+from tabulate import tabulate
+
+from harness.packing import forms
+from harness.packing.deflate import in_latin1
+
+SOLUTIONS = Path(__file__).parent.parent / "solutions"
+COLUMNS = ["entry", "bytes", "zlib -9", "zopfli", "tuned", "renamed", "best bytes"]
+COLUMNS += ["chars", "2:1", "3:1", "best chars"]
+
+
+def chars(source: bytes) -> int:
+    try:
+        return len(source.decode())
+    except UnicodeDecodeError:
+        return len(source)
+
+
+def wrapped_length(zlib_container: bytes) -> int:
+    """The baselines get the same wrapper, quote choice and minimal escapes."""
+    return len(in_latin1(zlib_container[2:-4]))
+
+
+def measure(source: bytes, seconds: float) -> list[int]:
+    """A row of the table. A kind that does not apply counts as the plain length."""
+    by_bytes = {form.name: len(form.source) for form in forms(source, "bytes", seconds)}
+    by_chars = {form.name: chars(form.source) for form in forms(source, "chars", seconds)}
+    return [
+        len(source),
+        wrapped_length(zlib.compress(source, 9)),
+        wrapped_length(zopfli.zlib.compress(source)),
+        by_bytes["deflate, tuned"],
+        by_bytes.get("deflate, renamed", len(source)),
+        min(len(source), *by_bytes.values()),
+        chars(source),
+        by_chars.get("2:1", chars(source)),
+        by_chars.get("3:1", chars(source)),
+        min(chars(source), *by_chars.values()),
+    ]
+
+
+def main() -> None:
+    seconds = float(sys.argv[1]) if sys.argv[1:] else 5
+    rows = {
+        f"{path.parent.name}/{path.stem}": measure(path.read_bytes().removesuffix(b"\n"), seconds)
+        for path in sorted(SOLUTIONS.glob("*/*.py"))
+        if "+packed" not in path.name
+    }
+    rows["total"] = [sum(column) for column in zip(*rows.values(), strict=True)]
+    print(tabulate([[name, *row] for name, row in rows.items()], COLUMNS, tablefmt="github"))
+
+
+if __name__ == "__main__":
+    main()
