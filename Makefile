@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint bench
+
+run: .venv/run.stamp
+	@$(BIN)/golf
+
+test: .venv/test.stamp
+	$(BIN)/pytest -n 2
+
+lint: .venv/lint.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/run.stamp
+	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/packing.py
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "golf needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/run.stamp: EXTRAS :=
+.venv/test.stamp: EXTRAS := [test]
+.venv/lint.stamp: EXTRAS := [test,lint]
+.venv/%.stamp: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.$(EXTRAS)'
+	@touch $@

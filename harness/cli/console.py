@@ -1,0 +1,150 @@
+"""The terminal: results on stdout, notes and progress on stderr."""
+
+import codecs
+import io
+import os
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TextIO
+
+from harness import files
+from harness.render.style import WIDTH, paint, plain
+from harness.text import visible
+
+_ASCII = {"✓": "+", "✗": "x", "–": "-", "−": "-", "…": "~", "·": "_", "±": "~", "×": "x", "★": "*"}
+_PROGRESS_DELAY = 0.7
+
+
+def _in_ascii(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    text = error.object[error.start : error.end]
+    return "".join(_ASCII.get(char) or ascii(char)[1:-1] for char in text), error.end
+
+
+def prepare_streams() -> None:
+    codecs.register_error("golf", _in_ascii)
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # closed by the caller
+            setattr(sys, name, open(os.devnull, "w", errors="golf"))  # noqa: SIM115
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="golf")
+
+
+def is_lively(stream: TextIO) -> bool:
+    """Whether it is a terminal that can redraw."""
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def width() -> int:
+    if is_lively(sys.stdout):
+        with suppress(OSError):
+            return os.get_terminal_size().columns or WIDTH
+    return WIDTH
+
+
+def emit(text: str, output: Path | None = None) -> None:
+    """A result, to the file if one was named."""
+    if output is None or str(output) == "-":
+        _write(sys.stdout, text)
+    else:
+        save(output, plain(text).encode(errors="backslashreplace"))
+
+
+def emit_bytes(data: bytes) -> None:
+    with suppress(BrokenPipeError):
+        while data:
+            data = data[os.write(sys.stdout.fileno(), data) :]
+
+
+def save(output: Path, data: bytes) -> None:
+    if output.exists() and not output.is_file() and not output.is_dir():  # such as /dev/null
+        output.write_bytes(data)
+    else:
+        files.write(output.resolve(), data)
+
+
+def note(text: str) -> None:
+    progress.clear()
+    _write(sys.stderr, paint(visible(text), "dim") + "\n")
+
+
+def complain(text: str) -> None:
+    progress.clear()
+    _write(sys.stderr, f"{paint('golf:', 'red')} {visible(text)}\n")
+
+
+def _write(stream: TextIO, text: str) -> None:
+    progress.clear()
+    coloured = is_lively(stream) and not os.environ.get("NO_COLOR")
+    try:
+        stream.write(text if coloured else plain(text))
+        stream.flush()
+    except OSError as error:
+        # The work and its exit status go on, and the flush at exit must not fail too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if not isinstance(error, BrokenPipeError) and stream is sys.stdout:
+            raise files.cannot_write(Path("the output"), error) from None
+
+
+class _Progress:
+    """A bar that appears only on a terminal, and only once the work has proved to be long."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._bar: Any = None
+        self._total = self._done = 0.0
+        self._started = time.monotonic()
+        self._stopped = threading.Event()
+        self._ticker: threading.Thread | None = None
+
+    def start(self, label: str) -> None:
+        if is_lively(sys.stderr):
+            self._started = time.monotonic()
+            self._stopped.clear()
+            self._ticker = threading.Thread(target=self._tick, args=[label], daemon=True)
+            self._ticker.start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+        if self._ticker:
+            self._ticker.join()
+        with self._lock:
+            if self._bar is not None:
+                self._bar.close()
+            self._bar = self._ticker = None
+            self._total = self._done = 0.0
+
+    def expect(self, amount: float) -> None:
+        with self._lock:
+            self._total += amount
+
+    def advance(self, amount: float) -> None:
+        with self._lock:
+            self._done += amount
+
+    def clear(self) -> None:
+        with self._lock:
+            if self._bar is not None:
+                self._bar.clear()
+
+    def _tick(self, label: str) -> None:
+        if self._stopped.wait(_PROGRESS_DELAY):
+            return
+        from tqdm import tqdm
+
+        tqdm.set_lock(self._lock)
+        shape = "{desc} {percentage:3.0f}% {bar:30} {elapsed}"
+        with self._lock:
+            self._bar = tqdm(total=1, desc=label, bar_format=shape, leave=False)
+            self._bar.start_t -= time.monotonic() - self._started
+        while not self._stopped.wait(0.1):
+            with self._lock:
+                self._bar.n = min(1, self._done / self._total) if self._total else 0
+                self._bar.refresh()
+
+
+progress = _Progress()

@@ -1,0 +1,94 @@
+"""golf pack and golf unpack."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from harness import files, packing
+from harness.cli import console, options
+from harness.course.entries import load_file
+from harness.course.holes import load_hole
+from harness.errors import GolfError
+from harness.model import SOURCE_LIMIT, Measure
+from harness.pack import Packed, pack
+from harness.render.as_json import as_json
+from harness.render.failure import Replay
+from harness.render.style import mark, paint, signed
+from harness.render.table import table
+from harness.render.verdict import verdict_text
+from harness.text import decode, plural, visible
+
+
+@click.command("pack")
+@click.argument("file", type=options.PATH)
+@options.hole
+@click.option("-o", "--output", required=True, type=options.PATH, metavar="OUT", help="Write here.")
+@click.option("--by", type=options.MEASURE, help="The measure. Default: the hole's own.")
+@click.option(
+    "--seconds", type=options.SECONDS, default=3, metavar="N", help="For renaming. Default: 3."
+)
+@options.source
+@options.formats()
+@options.judging
+def pack_command(file: Path, output: Path, by: Measure | None, seconds: float, **given: Any) -> int:
+    """Write a Python file's shortest form that still passes."""
+    course = options.course_of(given)
+    files.require(file)
+    options.refuse_overwriting(output, [file])
+    hole = load_hole(course, options.hole_of(course, given, file))
+    overrides = options.overrides_of(given, hole.settings.raw_source)
+    solution, saved = load_file(file, course.languages, overrides)
+    measure = by or hole.settings.by
+    with options.refereeing(course, given, [file, output], "packing") as referee:
+        packed = pack(referee, referee.plan(hole), solution, measure, seconds)
+    if packed.best:
+        console.save(output, packed.best.source if packed.form else saved)
+    if given["format"] == "json":
+        told = {"by": measure, "original": packed.original, "forms": packed.attempts}
+        console.emit(as_json({"format": 1, "hole": hole.name, **told, "chosen": packed.form}))
+    elif packed.best:
+        console.emit(_text(packed, measure, output))
+    else:
+        replay = Replay(solution.file, ("--hole", hole.name, *options.replay_options(given)))
+        console.emit(f"{verdict_text(packed.original, replay)}\nNot packed: it must pass first.\n")
+    return options.status_of([packed.original])
+
+
+def _text(packed: Packed, by: Measure, output: Path) -> str:
+    assert packed.best
+    original, start = packed.original, packed.original.length(by)
+    rows = [["as it is", str(original.chars), str(original.bytes), "", f"{mark('pass')} pass"]]
+    for tried in packed.attempts:
+        change = (tried.chars if by == "chars" else tried.bytes) - start
+        verdict = (
+            f"{mark(tried.verdict)} {tried.verdict}" if tried.verdict else paint("not run", "dim")
+        )
+        rows.append([tried.form, str(tried.chars), str(tried.bytes), signed(change), verdict])
+    name, unit = visible(str(output)), by[:-1]
+    if packed.form:
+        length = packed.best.length(by)
+        summary = f"Wrote {name}: {packed.form}, {plural(length, unit)}, {start - length} fewer."
+    else:
+        summary = f"Nothing helps: no form passes in under {plural(start, unit)}. {name} is a copy."
+    return f"{table(['form', 'chars', 'bytes', f'±{by}', 'result'], rows, 'lrrrl')}\n{summary}\n"
+
+
+@click.command("unpack")
+@click.argument("file", type=options.PATH)
+@options.output_file
+def unpack_command(file: Path, output: Path | None) -> None:
+    """Recover the source inside a packed file, without running it."""
+    options.refuse_overwriting(output, [file])
+    try:
+        source = packing.unpack(files.read(file, SOURCE_LIMIT))
+    except packing.NotPacked as reason:
+        raise GolfError(f"cannot unpack {file}: {reason}; read the file as it is") from None
+    if output and str(output) != "-":
+        console.save(output, source)
+    elif sys.stdout.isatty():
+        lines = decode(source).split("\n")
+        console.emit("".join("\t".join(map(visible, line.split("\t"))) + "\n" for line in lines))
+    else:
+        console.emit_bytes(source)

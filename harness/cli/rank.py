@@ -1,0 +1,75 @@
+"""golf rank."""
+
+from typing import Any
+
+import click
+from msgspec.structs import replace
+
+from harness import files
+from harness.cli import completion, console, options
+from harness.course import Course
+from harness.model import Measure
+from harness.referee import USUAL
+from harness.referee.leaderboard import leaderboard
+from harness.render import boards
+from harness.results import Report
+
+
+@click.command("rank")
+@click.argument("holes", nargs=-1, metavar="[HOLE]...", shell_complete=completion.holes)
+@click.option("--by", type=options.MEASURE, help="The measure. Default: each hole's own.")
+@click.option("--language", metavar="L", help="Rank only the entries in this language.")
+@click.option("--detail", is_flag=True, help="Run every case; show groups of cases and failures.")
+@click.option("--check", is_flag=True, help="Exit with 1 unless every entry passes.")
+@click.option("--reveal", is_flag=True, help="In the page, show sources and failing output.")
+@options.reporting("markdown", "csv", "html")
+@options.judging
+def rank_command(
+    holes: tuple[str, ...], by: Measure | None, detail: bool, check: bool, **given: Any
+) -> int:
+    """Judge every entry and print the leaderboard."""
+    course = options.course_of(given)
+    if not course.holes:
+        console.note("it has no holes yet; add one with golf new NAME")
+    rigour = replace(USUAL, all_cases=detail or given["format"] == "html")
+    with options.refereeing(course, given) as referee:
+        report = leaderboard(referee, holes, by=by, language=given["language"] or "", rigour=rigour)
+    console.emit(_rendered(course, report, detail, given), given["output"])
+    status = options.status_of(entry for board in report.holes for entry in board.entries)
+    return status if check or status == 2 else 0
+
+
+def _rendered(course: Course, report: Report, detail: bool, given: options.Given) -> str:
+    match given["format"]:
+        case "json":
+            from harness.render.as_json import as_json
+
+            return as_json(report)
+        case "csv":
+            return boards.as_csv(report)
+        case "markdown":
+            return boards.as_markdown(report, detail)
+        case "html":
+            from harness.publish import publish
+
+            return publish(course, report, given["reveal"])
+    text = boards.as_text(report, detail, console.width())
+    return _failures(course, report, given) + text if detail else text
+
+
+def _failures(course: Course, report: Report, given: options.Given) -> str:
+    from harness.render.failure import Replay, without_secrets
+    from harness.render.verdict import verdict_text
+
+    rerun = options.replay_options(given | {"language": None})
+    return "".join(
+        verdict_text(
+            replace(entry, failure=without_secrets(entry.failure)),
+            Replay(files.shown(course.root / entry.file), rerun, seed=report.seed),
+            all_cases=True,
+        )
+        + "\n\n"
+        for board in report.holes
+        for entry in board.entries
+        if entry.failure
+    )

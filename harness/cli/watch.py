@@ -1,0 +1,69 @@
+"""The screen of golf test --watch."""
+
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from harness.cli import console, options
+from harness.cli.loose import unranked_report
+from harness.errors import GolfError
+from harness.model import Hole
+from harness.plan import Plan
+from harness.referee import Referee
+from harness.render.as_json import as_json
+from harness.render.failure import failure_lines
+from harness.render.style import mark, paint, signed
+from harness.render.verdict import lengths_of
+from harness.text import visible
+from harness.watch import Update, Watch
+
+_CLEAR = "\x1b[H\x1b[2J"
+_BUSY = "\x1b7\x1b[H…\x1b8"  # over the last verdict's mark, leaving the cursor where it was
+
+
+def watch_file(
+    referee: Referee,
+    file: Path,
+    hole: Hole,
+    load_plan: Callable[[], Plan],
+    given: options.Given,
+) -> None:
+    """Runs until it is interrupted."""
+    as_table = given["format"] == "table"
+    redraws = as_table and console.is_lively(sys.stdout)
+    if redraws:
+        console.emit(f"{_CLEAR}  judging {visible(file.name)} at each save; Ctrl-C stops\n")
+    whole = not (given["case"] or given["input"])
+    watch = Watch(referee, file, options.overrides_of(given), hole.folder, load_plan, whole)
+    with closing(watch.updates(lambda: console.emit(_BUSY if redraws else ""))) as updates:
+        for update in updates:
+            if isinstance(update, GolfError):
+                console.emit(_CLEAR if redraws else "")
+                console.complain(str(update))
+            elif as_table:
+                console.emit((_CLEAR if redraws else "") + _screen(update))
+            else:
+                report = unranked_report(referee, [update.plan.hole], [update.result])
+                console.emit(as_json(report, one_line=True))
+
+
+def _screen(update: Update) -> str:
+    result = update.result
+    length = result.length(update.plan.hole.settings.by)
+    parts = [
+        f"{mark(result.verdict)} {result.verdict}",
+        paint(lengths_of(result.chars, result.bytes), "bold"),
+    ]
+    if update.change is not None:
+        parts[-1] += f" ({signed(update.change)})"
+    if update.best is not None:
+        parts.append(f"best {signed(length - update.best)}")
+    if update.leader is not None:
+        parts.append(f"leader {signed(length - update.leader)}")
+    if update.kept:
+        parts.append(paint("★ new best, kept", "green"))
+    lines = ["  ".join(parts)]
+    if result.failure:
+        lines += failure_lines(result.failure, None, name_case=True)
+    return "\n".join(lines) + "\n"

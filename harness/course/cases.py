@@ -1,0 +1,145 @@
+"""A hole's stored cases: finding their files, in order, and reading them as people save them."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from harness import files
+from harness.course import examples
+from harness.errors import CourseError
+from harness.model import CASE_LIMIT, KIB, MIB, Case, DeferredCase, Hole, PlannedCase, Settings
+from harness.text import as_plain, natural_key, with_final_newline
+
+_PARTS = (".in", ".args", ".ans", ".out")
+_HELD_IN_MEMORY = 16 * MIB
+_ARGS_LIMIT = 100 * KIB  # Linux takes no longer argument
+# Kattis packages keep tests of their validators here.
+_NOT_CASES = ("bad", "invalid_input", "invalid_inputs", "invalid_output", "valid_output")
+
+Parts = dict[str, tuple[str, int]]  # the path and size of each file, by extension
+
+
+def stored_cases(hole: Hole) -> list[PlannedCase]:
+    cases: list[PlannedCase] = []
+    room = _HELD_IN_MEMORY
+    found = _case_files(hole)
+    for name in sorted(found, key=_order):
+        parts = found.pop(name)
+        _refuse_incomplete(hole, parts)
+        size = sum(size for _, size in parts.values())
+        load = partial(_load, name, parts, hole.settings)
+        if size <= room:
+            room -= size
+            cases.append(load())
+        else:
+            cases.append(DeferredCase(name, size, ".ans" in parts or ".out" in parts, load))
+    if hole.settings.function and (table := files.named(hole.data, examples.FILE_NAME)):
+        cases += examples.read_examples(table)
+    return cases
+
+
+def case_names(hole: Hole) -> list[str]:
+    """The names alone, without reading the cases."""
+    return sorted(_case_files(hole), key=_order)
+
+
+def as_input(data: bytes, settings: Settings, where: str) -> bytes:
+    if settings.function:
+        return examples.as_arguments(data, where)
+    return data if settings.raw_cases else with_final_newline(as_plain(data))
+
+
+def save_case(hole: Hole, group: str, case: Case) -> str:
+    """Add a case under a name made from its input, and return that name."""
+    import hashlib
+
+    assert case.answer is not None
+    name = f"{group}/{hashlib.sha256(case.input).hexdigest()[:8]}"
+    # The input first: until its answer is there, the reference stands in.
+    files.write(hole.data / f"{name}.in", case.input)
+    files.write(hole.data / f"{name}.ans", case.answer)
+    return name
+
+
+def _order(name: str) -> tuple[bool, list[object]]:
+    steps = name.split("/")
+    return steps[0].lower() != "sample", [natural_key(step) for step in steps]
+
+
+def _case_files(hole: Hole) -> dict[str, Parts]:
+    found: dict[str, Parts] = {}
+    for name, path in _walk(str(hole.data), "", ()):
+        stem, extension = os.path.splitext(name)
+        if extension.lower() == ".txt" and stem.lower().endswith(_PARTS):
+            raise CourseError(f"{files.shown(path)} would be ignored; remove .txt from its name")
+        if extension.lower() not in _PARTS or (hole.kattis and name.split("/")[0] in _NOT_CASES):
+            continue
+        try:
+            size = os.stat(path).st_size
+        except OSError:
+            raise CourseError(f"{files.shown(path)} is a broken link; mend or remove it") from None
+        if size > CASE_LIMIT:
+            raise files.TooLarge(files.shown(path), CASE_LIMIT, size)
+        parts = found.setdefault(stem, {})
+        if twin := parts.get(extension.lower()):
+            raise CourseError(f"{files.shown(path)} and {files.shown(twin[0])} clash; remove one")
+        parts[extension.lower()] = path, size
+    return found
+
+
+def _walk(folder: str, prefix: str, above: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    """The name and path of each file, following links to folders unless they loop."""
+    real = os.path.realpath(folder)
+    if real in above or not os.path.isdir(real):
+        return
+    with os.scandir(folder) as items:
+        for item in items:
+            if files.is_litter(item.name):
+                continue
+            if item.is_dir():
+                if not item.name.lower().endswith(_PARTS):
+                    yield from _walk(item.path, f"{prefix}{item.name}/", (*above, real))
+            elif item.is_file() or item.is_symlink():
+                yield prefix + item.name, item.path
+
+
+def _refuse_incomplete(hole: Hole, parts: Parts) -> None:
+    has_input = ".in" in parts or ".args" in parts
+    has_answer = ".ans" in parts or ".out" in parts
+    if has_input and (has_answer or hole.reference):
+        return
+    path = Path(next(iter(parts.values()))[0])
+    if not has_input:
+        raise CourseError(f"{files.shown(path)} has no input; add {path.stem}.in, or remove it")
+    otherwise = "remove it" if hole.data == hole.folder else "give the hole a reference.py"
+    raise CourseError(f"{files.shown(path)} has no answer; add {path.stem}.ans, or {otherwise}")
+
+
+def _load(name: str, parts: Parts, settings: Settings) -> Case:
+    given, answer = b"", None
+    if ".in" in parts:
+        path = parts[".in"][0]
+        given = as_input(files.read(path, CASE_LIMIT), settings, path)
+    if part := parts.get(".ans") or parts.get(".out"):
+        answer = files.read(part[0], CASE_LIMIT)
+        if settings.function:
+            answer = examples.compact(answer, part[0])
+        elif not settings.raw_cases:
+            answer = as_plain(answer)
+    return Case(name, given, answer, _arguments(parts[".args"][0]) if ".args" in parts else ())
+
+
+def _arguments(path: str) -> tuple[str, ...]:
+    try:
+        text = as_plain(files.read(path, _ARGS_LIMIT)).decode()
+        if "\0" in text:
+            raise ValueError("An argument cannot hold NUL")
+        return tuple(shlex.split(text))
+    except UnicodeError:
+        raise CourseError(f"{files.shown(path)} is not UTF-8; save it as UTF-8") from None
+    except ValueError as error:
+        raise CourseError(
+            f"{files.shown(path)}: {str(error).lower()}; quote arguments as in a shell"
+        ) from None

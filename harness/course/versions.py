@@ -1,0 +1,137 @@
+"""Storing an entry and every version before it, as plain files.
+
+    ann.py                                   the entry
+    ann.py.toml                              its record, with a [[version]] for each
+    history/ann.py/20260102-030405-1a2b3c4d.py
+
+Each step replaces one file whole, and the entry comes last. So a crash at any moment leaves
+either the old entry or the new one, and never a record of a version that is not there.
+"""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from harness import files
+from harness.course.entries import (
+    Version,
+    describe,
+    digest,
+    entry_files,
+    read_record,
+    record_path,
+    solution_of,
+)
+from harness.errors import CourseError
+from harness.languages import Languages, language_of_file
+from harness.model import COURSE_FORMAT, MIB, SOURCE_LIMIT, Solution
+from harness.text import as_plain, with_final_newline
+
+BESTS_FOLDER = ".golf"
+
+
+def history_folder(entry: Path) -> Path:
+    return entry.parent / "history" / entry.name
+
+
+def bests_entry(file: Path, hole: str) -> Path:
+    """Where watch mode keeps the bests of a file: an entry of its own, in a folder beside it."""
+    return file.parent / BESTS_FOLDER / hole / file.name
+
+
+def known_entries(folder: Path) -> list[Path]:
+    """The entries in the folder, with those that were withdrawn."""
+    withdrawn = [folder / path.name for path in files.listing(folder / "history")]
+    return sorted({*entry_files(folder), *withdrawn})
+
+
+def read_version(entry: Path, version: Version) -> bytes:
+    path = history_folder(entry) / version.file if version.file else entry
+    saved = files.read(path, SOURCE_LIMIT)
+    if digest(saved) != version.sha256:
+        raise CourseError(
+            f"{files.shown(path)} has changed since it was accepted; restore it from git, and "
+            "keep solutions/** -text in .gitattributes"
+        )
+    return saved
+
+
+def versions_of(entry: Path) -> list[Version]:
+    """Oldest first. An entry that was put in place without golf is the last, with no `file`."""
+    record = read_record(entry)
+    current = _current(entry)
+    unrecorded = [] if current is None else [describe(current, record)]
+    return [*record.versions, *(version for version in unrecorded if not version.file)]
+
+
+def solutions_of(entry: Path, languages: Languages, raw: bool, trusted: bool) -> list[Solution]:
+    """Each of `versions_of`, counted."""
+    return [
+        solution_of(read_version(entry, one), entry, one, languages, raw=raw, trusted=trusted)
+        for one in versions_of(entry)
+    ]
+
+
+def keep(entry: Path, saved: bytes, solution: Solution, raw: bool, languages: Languages) -> Version:
+    """Make this the entry. The caller holds the folder's lock."""
+    _archive_current(entry, languages)
+    version = Version(
+        file="",
+        sha256=digest(saved),
+        submitted=datetime.now(UTC),
+        language=solution.language,
+        flags=" ".join(solution.flags),
+        raw=raw,
+    )
+    earlier = read_record(entry).versions
+    # The same again, as after a crash between the two steps, keeps its first time.
+    if earlier and replace(earlier[-1], file="", submitted=version.submitted) == version:
+        version = earlier[-1]
+    else:
+        version = _append(entry, saved, version)
+    files.write(entry, saved)
+    return version
+
+
+def withdraw(entry: Path, languages: Languages) -> None:
+    with files.locked(entry.parent):
+        _archive_current(entry, languages)
+        entry.unlink(missing_ok=True)
+
+
+def _current(entry: Path) -> bytes | None:
+    is_plain = entry.is_file() and not entry.is_symlink()
+    return files.read(entry, SOURCE_LIMIT) if is_plain else None
+
+
+def _archive_current(entry: Path, languages: Languages) -> None:
+    try:
+        current = _current(entry)
+    except files.TooLarge:  # never a valid version, but still somebody's file
+        history_folder(entry).mkdir(parents=True, exist_ok=True)
+        entry.rename(history_folder(entry) / f"{_stamp(datetime.now(UTC))}-too-large")
+        return
+    if current is not None and not (version := describe(current, read_record(entry))).file:
+        row = language_of_file(languages, entry.name)
+        language = version.language or (row.name if row else "")
+        _append(entry, current, replace(version, language=language))
+
+
+def _append(entry: Path, saved: bytes, version: Version) -> Version:
+    import tomli_w
+
+    stamp = _stamp(version.submitted or datetime.now(UTC))
+    version = replace(version, file=f"{stamp}-{version.sha256[:8]}{entry.suffix}")
+    files.write(history_folder(entry) / version.file, saved)
+    path = record_path(entry)
+    # Added as text, which keeps what people wrote there.
+    text = as_plain(files.read(path, 4 * MIB)) if path.exists() else b"format = %d" % COURSE_FORMAT
+    table = tomli_w.dumps(msgspec.to_builtins(version, builtin_types=[datetime]))
+    files.write(path, with_final_newline(text) + b"\n[[version]]\n" + table.encode())
+    return version
+
+
+def _stamp(moment: datetime) -> str:
+    return moment.strftime("%Y%m%d-%H%M%S")

@@ -1,0 +1,84 @@
+"""From a run to a verdict, and from a verdict to the report of a failure."""
+
+import re
+import signal
+
+from msgspec import Struct
+
+from harness.checkers import Checker, first_difference
+from harness.languages import Languages, belongs_to
+from harness.model import Case, Hole, Run, Settings, Solution, Verdict
+from harness.results import Failure
+from harness.text import decode, excerpt
+
+_STDERR_REPORTED = 2000
+
+
+class Outcome(Struct, frozen=True):
+    """One run of one case, judged."""
+
+    case: Case
+    run: Run
+    hash_seed: int
+    verdict: Verdict
+    message: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict == "pass"
+
+
+def judge(case: Case, run: Run, hash_seed: int, checker: Checker, settings: Settings) -> Outcome:
+    assert case.answer is not None
+    if run.stopped:
+        return Outcome(case, run, hash_seed, run.stopped, run.why)
+    if run.status and settings.function:
+        return Outcome(case, run, hash_seed, "crash", "no result")
+    objection = checker(case.input, run.stdout, case.answer)
+    if objection is None and not (run.status and settings.clean_exit):
+        return Outcome(case, run, hash_seed, "pass")
+    if not run.status:
+        return Outcome(case, run, hash_seed, "wrong", objection or "")
+    reason = objection or "the hole demands a clean exit"
+    return Outcome(case, run, hash_seed, "crash", f"{ending(run.status)}; {reason}")
+
+
+def ending(status: int) -> str:
+    if status > 0:
+        return f"exit status {status}"
+    return f"killed by signal {-status} ({signal.strsignal(-status)})"
+
+
+def broken_rule(solution: Solution, settings: Settings, languages: Languages) -> str | None:
+    """Why the hole will not take the solution, if it will not."""
+    if solution.refusal:
+        return solution.refusal
+    allowed = settings.languages
+    if allowed and not any(belongs_to(languages, solution.language, name) for name in allowed):
+        return f"the hole takes only {', '.join(allowed)}"
+    for pattern in settings.forbid:
+        if any(re.search(pattern, text) for text in (decode(solution.source), *solution.flags)):
+            return f"the hole forbids {pattern}"
+    return None
+
+
+def failure_of(outcome: Outcome, hole: Hole) -> Failure:
+    case, run, settings = outcome.case, outcome.run, hole.settings
+    if outcome.verdict == "compile-error":  # a compiler's first complaint is the one that counts
+        return Failure(message=outcome.message, stderr=excerpt(run.stderr, _STDERR_REPORTED))
+    answer = case.answer or b""
+    by_lines = not (run.stopped or settings.function or hole.hooks.check)
+    difference = first_difference(run.stdout, answer, settings) if by_lines else None
+    focus = difference and hole.hooks.focus and hole.hooks.focus(case.input, difference.line)
+    return Failure(
+        case=case.name,
+        message=outcome.message,
+        input=excerpt(case.input),
+        expected=excerpt(answer),
+        output=excerpt(run.stdout),
+        stderr=excerpt(run.stderr[-_STDERR_REPORTED:]),
+        args=case.args,
+        difference=difference,
+        focus=excerpt(focus) if focus and focus != case.input else None,
+        seed=case.seed,
+    )

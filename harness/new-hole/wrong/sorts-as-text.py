@@ -1,0 +1,1 @@
+a=sorted(input().split());print(int(a[-1])-int(a[0]))

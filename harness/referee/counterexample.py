@@ -1,0 +1,45 @@
+"""Shrinking a generated case on which an entry fails."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from harness import plan
+from harness.errors import Cancelled
+from harness.judge import Outcome
+from harness.model import Case
+from harness.referee.trial import Trial
+from harness.text import decode, encode
+
+
+def smallest_failure(
+    trial: Trial, failed: Outcome, answered: Callable[[Case], Case], seconds: float
+) -> Outcome:
+    """The failure on the smallest input found in the time. `answered` consults the reference."""
+    from harness.shrink import shrink
+
+    hole, name, seed = trial.plan.hole, failed.case.name, failed.case.seed
+    assert seed is not None
+    deadline = time.monotonic() + seconds
+    failures: dict[str, Outcome] = {}
+
+    def out_of_time() -> bool:
+        return time.monotonic() > deadline
+
+    def fails(text: str) -> bool:
+        case = answered(Case(name, encode(text), seed=seed))
+        with suppress(Cancelled):
+            [outcome] = trial.outcomes([case], failed.hash_seed, out_of_time)
+            if outcome.verdict not in ("pass", "error"):
+                failures[text] = outcome
+        return text in failures
+
+    _, draws = plan.generate(hole, seed, int(name.rpartition("/")[2]))
+    origin = f"while shrinking {name}, seed {seed}"
+    smallest = shrink(
+        draws,
+        lambda dice: decode(plan.generated_input(hole, dice, origin)),
+        fails,
+        out_of_time=out_of_time,
+    )
+    return failures.get(smallest, failed)

@@ -1,0 +1,65 @@
+"""Judging a course's entries and ranking them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from harness import files, rank
+from harness.course.entries import entry_files, load_entries, require_language
+from harness.course.holes import load_hole
+from harness.languages import belongs_to
+from harness.model import Measure, Settings, Solution
+from harness.plan import Plan
+from harness.referee import USUAL, Referee, Rigour
+from harness.results import Report, Result
+
+
+def leaderboard(
+    referee: Referee,
+    holes: Sequence[str] = (),
+    *,
+    by: Measure | None = None,
+    language: str = "",
+    rigour: Rigour = USUAL,
+) -> Report:
+    """The named holes, or all. They are loaded one by one, as their turn comes."""
+    course = referee.course
+    names = list(dict.fromkeys(map(course.hole_named, holes))) or list(course.holes)
+    if language:
+        require_language(course.languages, language)
+    for folder in files.listing(course.solutions):
+        if folder.name not in course.holes and folder.is_dir():
+            referee.notify(f"{files.shown(folder)} is not judged: no hole has that name")
+    referee.audience.expect(sum(len(entry_files(course.solutions / name)) for name in names))
+    settings: dict[str, Settings] = {}
+    played: list[str] = []  # the hole of each result
+
+    def work() -> Iterator[tuple[Plan, Solution]]:
+        for name in names:
+            plan = referee.plan(load_hole(course, name))
+            settings[name] = plan.hole.settings
+            for entry in load_entries(course, plan.hole):
+                if language and not belongs_to(course.languages, entry.language, language):
+                    referee.audience.advance(1)
+                    continue
+                played.append(name)
+                yield plan, entry
+
+    results = referee.judge_all(work(), rigour)
+    by_hole: defaultdict[str, list[Result]] = defaultdict(list)
+    for name, result in zip(played, results, strict=True):
+        by_hole[name].append(result)
+    return referee.report(rank.board_of(name, settings[name], by_hole[name], by) for name in names)
+
+
+def judge_entries(referee: Referee, plan: Plan, entries: Sequence[Solution]) -> list[Result]:
+    referee.audience.expect(len(entries))
+    return referee.judge_all((plan, entry) for entry in entries)
+
+
+def shortest_passing(
+    referee: Referee, plan: Plan, solutions: Sequence[Solution], by: Measure | None = None
+) -> Solution | None:
+    """Judges no more of them than it must."""
+    measure = by or plan.hole.settings.by
+    ordered = sorted(solutions, key=lambda one: (one.length(measure), one.submitted or "~"))
+    return next((one for one in ordered if referee.judge(plan, one).verdict == "pass"), None)

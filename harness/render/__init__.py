@@ -1,0 +1,1 @@
+"""Renderers: each turns records into text, in which users' text is only ever text."""

@@ -1,0 +1,50 @@
+"""A hole's record over time, as the coordinates of a step chart."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from msgspec import Struct
+
+from harness.model import Measure, Solution
+
+WIDTH, HEIGHT = 420, 150
+_LEFT, _RIGHT, _TOP, _BOTTOM = 46, 400, 14, 118
+
+
+class Record(Struct, frozen=True):
+    x: float
+    y: float
+    length: int
+    golfer: str
+    when: str  # empty for an entry with no time of submission
+
+
+class Chart(Struct, frozen=True):
+    path: str
+    records: list[Record]
+
+
+def record_chart(accepted: Iterable[Solution], by: Measure) -> Chart | None:
+    """Entries with no time of submission count as having been there from the start."""
+    best: list[Solution] = []
+    for version in sorted(accepted, key=lambda one: (one.submitted or "", one.length(by))):
+        if not best or version.length(by) < best[-1].length(by):
+            best.append(version)
+    if not best:
+        return None
+    times = [datetime.fromisoformat(one.submitted).timestamp() for one in best if one.submitted]
+    undated = len(best) - len(times)
+    start = _LEFT + 40 * undated
+    span = times[-1] - times[0] if times else 0
+    xs = [_LEFT] * undated + [
+        start + (_RIGHT - 20 - start) * (t - times[0]) / (span or 1) for t in times
+    ]
+    longest, shortest = best[0].length(by), best[-1].length(by)
+    records = []
+    for x, one in zip(xs, best, strict=True):
+        drop = (longest - one.length(by)) / (longest - shortest) if longest > shortest else 0.5
+        y = _TOP + (_BOTTOM - _TOP) * drop
+        when = (one.submitted or "")[:16].replace("T", " ")
+        records.append(Record(round(x, 1), round(y, 1), one.length(by), one.golfer, when))
+    steps = "".join(f"H{record.x}V{record.y}" for record in records[1:])
+    return Chart(f"M{records[0].x},{records[0].y}{steps}H{_RIGHT}", records)

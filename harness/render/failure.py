@@ -1,0 +1,131 @@
+"""A failure, kept short: the one thing to look at, and the command that shows it again."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from itertools import takewhile
+
+from msgspec import Struct
+
+from harness.model import is_secret
+from harness.render import grids
+from harness.render.style import WIDTH, clip, paint, width_of
+from harness.results import Difference, Failure
+from harness.text import encode, visible, visible_lines
+
+_INDENT = 13
+_ROOM = WIDTH - _INDENT
+_INPUT_LINES = 8
+_STDERR_LINES = 5
+_COMPILER_LINES = 10
+
+
+class Replay(Struct, frozen=True):
+    """What a rerun needs, besides the case."""
+
+    file: str
+    options: tuple[str, ...] = ()
+    pick_case: bool = True
+    seed: int = 0
+
+
+def without_secrets(failure: Failure) -> Failure:
+    if failure.case and is_secret(failure.case):
+        return Failure(case=failure.case, message="the case is secret")
+    return failure
+
+
+def failure_lines(
+    failure: Failure, replay: Replay | None, *, drawing: bool = False, name_case: bool = False
+) -> list[str]:
+    lines = _labelled("case", [visible(failure.case)]) if name_case and failure.case else []
+    lines += [line for label, texts in _parts(failure) for line in _labelled(label, texts)]
+    if drawing and failure.drawing:
+        lines += ["", *(f"  {line}".rstrip() for line in visible_lines(failure.drawing)), ""]
+    if replay:
+        lines += _labelled("again", [again(failure, replay)])
+    return lines
+
+
+def again(failure: Failure, replay: Replay) -> str:
+    file = f"./{replay.file}" if replay.file.startswith("-") else replay.file
+    words = ["golf", "test", file, *replay.options]
+    if failure.seed is not None or replay.seed:
+        words += ["--seed", str(replay.seed if failure.seed is None else failure.seed)]
+    if failure.case and replay.pick_case:
+        words += ["--case", failure.case]
+    if failure.hash_seed is not None:
+        words += ["--hash-seed", str(failure.hash_seed)]
+    return " ".join(map(shell_word, words))
+
+
+def shell_word(word: str) -> str:
+    if word.isprintable():
+        return word if re.fullmatch(r"[\w@%+=:,./-]+", word) else shlex.quote(word)
+    return "$'" + "".join(rf"\x{byte:02x}" for byte in encode(word)) + "'"
+
+
+def _labelled(label: str, lines: list[str]) -> list[str]:
+    return [
+        f"  {paint(label, 'dim')}{' ' * (_INDENT - 2 - len(label))}{line}".rstrip()
+        if index == 0
+        else (" " * _INDENT + line).rstrip()
+        for index, line in enumerate(lines)
+    ]
+
+
+def _parts(failure: Failure) -> Iterator[tuple[str, list[str]]]:
+    difference = failure.difference
+    count = f"; {difference.matched} of {difference.lines} lines match" if difference else ""
+    yield "why", [visible(failure.message) + (count if difference and difference.lines > 1 else "")]
+    if failure.case is None:
+        yield "compiler", _some(failure.stderr, _COMPILER_LINES) if failure.stderr else []
+        return
+    if failure.args:
+        yield "args", [clip(" ".join(map(shell_word, failure.args)), _ROOM)]
+    pictures = None if difference else grids.side_by_side(failure, _ROOM)
+    if pictures:
+        yield "grids", pictures
+    elif failure.input or failure.expected:
+        given = failure.input if failure.focus is None else failure.focus
+        yield "input", _some(given, _INPUT_LINES) if given else []
+    if difference:
+        yield from _compared(difference)
+    elif not pictures and (failure.expected or failure.output):
+        yield "expected", _some(failure.expected, 3)
+        yield "got", _some(failure.output, 3) if failure.output else [paint("(nothing)", "dim")]
+    if failure.stderr.strip():
+        tail = visible_lines(failure.stderr.rstrip())[-_STDERR_LINES:]
+        yield "stderr", [clip(line, _ROOM) for line in tail]
+
+
+def _some(text: str, most: int) -> list[str]:
+    lines = [clip(line, _ROOM) for line in visible_lines(text)]
+    return lines if len(lines) <= most else [*lines[: most - 1], paint("…", "dim")]
+
+
+def _compared(difference: Difference) -> Iterator[tuple[str, list[str]]]:
+    expected, got = (_spelled(line) for line in (difference.expected, difference.output))
+    shared = sum(takewhile(bool, map(str.__eq__, expected, got)))
+    start = max(0, shared - _ROOM // 2) if width_of(expected[:shared]) > _ROOM - 10 else 0
+    lead = "…" if start else ""
+
+    def shown(spelled: str, line: str | None) -> str:
+        if not line:
+            return paint("(no such line)" if line is None else "(empty line)", "dim")
+        return clip(lead + spelled[start:], _ROOM)
+
+    yield "expected", [shown(expected, difference.expected)]
+    caret = (
+        [" " * width_of(lead + got[start:shared]) + paint("^", "red")] if got and expected else []
+    )
+    yield "got", [shown(got, difference.output), *caret]
+
+
+def _spelled(line: str | None) -> str:
+    """With spaces at either end made visible too."""
+    text = visible(line or "")
+    body = text.removesuffix(r"\n")
+    core = body.strip(" ")
+    before = len(body) - len(body.lstrip(" "))
+    return "·" * before + core + "·" * (len(body) - before - len(core)) + text[len(body) :]

@@ -1,0 +1,91 @@
+"""The leaderboard as one HTML page that needs no network.
+
+Every choice of measure and language is ranked here, and the page's script only shows one of them.
+"""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+from msgspec import Struct
+
+from harness.model import Solution
+from harness.render import boards, chart, grids
+from harness.render.style import signed
+from harness.results import Board, Failure, Report, Standing
+from harness.text import plural, visible
+
+_TEMPLATES = Path(__file__).with_name("templates")
+
+
+class View(Struct, frozen=True):
+    """The whole course ranked by one measure, for one language or ("") for all."""
+
+    measure: str
+    language: str
+    boards: Sequence[Board]
+    overall: Sequence[Standing]
+
+
+class HoleSection(Struct, frozen=True):
+    """Failures and sources are by file, and hold only what may be published."""
+
+    statement: str
+    rules: dict[str, str]
+    failures: dict[str, Failure]
+    sources: dict[str, str]
+    accepted: Sequence[Solution]
+
+
+def page(
+    title: str, report: Report, sections: Sequence[HoleSection], views: Sequence[View], measure: str
+) -> str:
+    """`measure` is the one shown first."""
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"markdown": _markdown, "signed": signed, "plural": plural}
+    environment.globals |= {"boards": boards, "chart": chart, "grids": grids}
+    script = (_TEMPLATES / "page.js").read_text()
+    return environment.get_template("page.html").render(
+        title=title,
+        report=report,
+        sections=sections,
+        views=views,
+        measure=measure,
+        measures=list(dict.fromkeys(view.measure for view in views)),
+        languages=list(dict.fromkeys(view.language for view in views)),
+        many=len(sections) > boards.MANY_HOLES,
+        style=Markup((_TEMPLATES / "page.css").read_text()),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _shown(value: object) -> object:
+    """Escaping stops markup; this stops control characters and reversed text as well."""
+    if not isinstance(value, str) or isinstance(value, Markup):
+        return value
+    return "\n".join("\t".join(map(visible, line.split("\t"))) for line in value.split("\n"))
+
+
+def _markdown(statement: str) -> Markup:
+    # Images are off, since they would need the network.
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+    tokens = parser.parse(statement)
+    if tokens and tokens[0].tag == "h1":  # the section has the title already
+        del tokens[:3]
+    for token in tokens:
+        if token.type.startswith("heading_"):
+            token.tag = f"h{min(6, max(3, int(token.tag[1]) + 1))}"
+        token.attrs.pop("style", None)
+    return Markup(parser.renderer.render(tokens, parser.options, {}))

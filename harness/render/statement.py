@@ -1,0 +1,64 @@
+"""A hole for a terminal: its statement, its rules and its samples."""
+
+from collections.abc import Sequence
+
+from harness.files import size_text
+from harness.model import Case, Hole, Settings
+from harness.render import grids
+from harness.render.failure import shell_word
+from harness.render.style import WIDTH, paint, width_of
+from harness.text import excerpt, visible, visible_lines
+
+_COMPARISONS = {
+    "lines": "line by line, ignoring trailing whitespace",
+    "exact": "byte for byte",
+    "tokens": "token by token",
+}
+
+
+def rules_of(settings: Settings, checked: bool) -> dict[str, str]:
+    """`checked`: the hole has its own check."""
+    limits = settings.limits
+    score = [f"by {settings.by}"]
+    score += [f"par {settings.par}"] * (settings.par is not None)
+    score += ["the file as it is saved"] * settings.raw_source
+    score += [f"{settings.points} points less the length"] * (settings.points is not None)
+    output = [_COMPARISONS[settings.compare]]
+    output += ["ignoring case"] * settings.ignore_case
+    if settings.float_tolerance is not None and settings.compare == "tokens":
+        output.append(f"numbers within {settings.float_tolerance:g}")
+    if checked or settings.function:
+        output = ["by the hole's own check" if checked else "as JSON"]
+    rules = {
+        "score": ", ".join(score),
+        "function": settings.function,
+        "compared": ", ".join([*output, *["exit status 0"] * settings.clean_exit]),
+        "limits": f"{limits.seconds:g} s of CPU, {size_text(limits.memory)} of memory, "
+        f"{size_text(limits.output)} of output",
+        "languages": ", ".join(settings.languages),
+        "forbidden": "  ".join(settings.forbid),
+    }
+    return {name: rule for name, rule in rules.items() if rule}
+
+
+def statement_text(hole: Hole, statement: str, samples: Sequence[Case]) -> str:
+    lines = visible_lines(statement.strip().expandtabs(4)) if statement else [visible(hole.title)]
+    text = "\n".join(paint(line, "bold") if line.startswith("#") else line for line in lines)
+    rules = rules_of(hole.settings, checked=hole.hooks.check is not None)
+    listed = "\n".join(f"{paint(name.ljust(10), 'dim')} {visible(v)}" for name, v in rules.items())
+    return "\n\n".join([text, listed, *map(sample_text, samples)]) + "\n"
+
+
+def sample_text(case: Case) -> str:
+    title = paint(visible(case.name), "bold")
+    if case.args:
+        title += f"  with the arguments {' '.join(map(shell_word, case.args))}"
+    given, answer = excerpt(case.input), excerpt(case.answer or b"")
+    before, after = grids.as_grid(given, argument=True), grids.as_grid(answer)
+    if before and after:
+        return "\n".join([title, *grids.draw({"input": before, "output": after}, WIDTH)])
+    left = [paint("input", "dim"), *visible_lines(given)]
+    right = [paint("output", "dim"), *visible_lines(answer)]
+    fits = max(map(width_of, left)) + max(map(width_of, right)) + 5 <= WIDTH
+    lines = grids.joined([left, right]) if fits else [*left, *right]
+    return "\n".join([title, *(f"  {line}" for line in lines)])

@@ -1,0 +1,50 @@
+"""A runner that remembers another runner's runs. Answers play no part, so they can change."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from harness.cache import Cache, key_of
+from harness.model import Job, Language, Run, Runner, Runs, Unwanted
+
+_decode = msgspec.msgpack.Decoder(Run).decode
+
+
+@cache
+def runner_version() -> str:
+    """A digest of the code that runs entries, so that no change to it can be forgotten."""
+    folder = Path(__file__).parent
+    sources = sorted([*folder.glob("*.py"), *folder.glob("*.txt"), *folder.glob("in-sandbox/*.py")])
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
+
+
+def cached(runner: Runner, store: Cache, machine: Callable[[Language], object]) -> Runner:
+    """`machine` gives what else a run depends on: the sandbox and the installed runtime."""
+
+    def run_job(job: Job, unwanted: Unwanted) -> Runs:
+        program = key_of(runner_version(), machine(job.language), replace(job, inputs=()))
+        keys = [key_of(program, given) for given in job.inputs]
+        known = store.get(keys)
+        missing = tuple(x for x, key in zip(job.inputs, keys, strict=True) if key not in known)
+        with closing(runner(replace(job, inputs=missing), unwanted)) as fresh:
+            for key in keys:
+                if key in known:
+                    yield _decode(known[key])
+                    continue
+                run = next(fresh)
+                if _is_repeatable(run):
+                    store.put(key, msgspec.msgpack.encode(run))
+                yield run
+
+    return run_job
+
+
+def _is_repeatable(run: Run) -> bool:
+    """A time-out may be the machine's doing, and so may a kill from outside."""
+    killed = run.status == -9 and run.stopped in (None, "compile-error")
+    return run.stopped not in ("timeout", "error") and not killed

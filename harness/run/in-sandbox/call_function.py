@@ -1,0 +1,38 @@
+"""Import an entry once, and call its function with each line of JSON arguments on stdin.
+
+Each call is answered by a line: "=" and the result as JSON, or "!" and the error as a JSON string.
+"""
+
+import os
+import sys
+from _json import encode_basestring_ascii
+from importlib.machinery import SourceFileLoader
+from json import JSONEncoder, loads
+
+
+def main(path: str, name: str) -> None:
+    calls = sys.stdin.buffer.read().splitlines()
+    results, leave = os.fdopen(os.dup(1), "w"), os._exit
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # the entry may print what it likes
+    to_json = JSONEncoder(separators=(",", ":")).encode
+    sys.argv, sys.path[0] = [path], os.path.dirname(path)
+
+    module = sys.modules["entry"] = type(sys)("entry")
+    module.__file__ = path
+    exec(SourceFileLoader("entry", path).get_code("entry") or "", module.__dict__)
+    if not callable(function := getattr(module, name, None)):
+        sys.exit(f"the entry must define a function {name}")
+    for call in calls:
+        try:
+            line = "=" + to_json(function(*loads(call)))
+        except MemoryError:
+            raise
+        except BaseException as error:
+            line = "!" + encode_basestring_ascii(f"{type(error).__name__}: {error}"[:500])
+        results.write(line + "\n")
+        results.flush()
+    leave(0)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,22 @@
+"""Print an interpreter's version and what it needs to read. Python 2 runs this too."""
+
+import os
+import site
+import sys
+
+
+def say(text):  # type: (str) -> None
+    sys.stdout.write(text + "\n")
+
+
+say(("PyPy " if hasattr(sys, "pypy_version_info") else "") + sys.version.split()[0])
+say("executable=" + sys.executable)
+prefixes = (sys.prefix, getattr(sys, "base_prefix", sys.prefix))
+for path in sys.path[1:]:
+    # Other folders on the path are projects, which an editable install has put there.
+    if any(path.startswith(os.path.join(prefix, "lib")) for prefix in prefixes):
+        say("read=" + path)
+say("read=" + os.path.join(sys.prefix, "pyvenv.cfg"))
+if site.ENABLE_USER_SITE and site.USER_SITE in sys.path:
+    say("read=" + str(site.USER_SITE))
+    say("env=PYTHONUSERBASE=" + str(site.USER_BASE))

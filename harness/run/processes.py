@@ -1,0 +1,75 @@
+"""What a process group is using, read from /proc. Where there is no /proc, it finds nothing."""
+
+import os
+import stat
+from contextlib import suppress
+
+from msgspec import Struct
+
+_TICKS = os.sysconf("SC_CLK_TCK")
+_PAGE = os.sysconf("SC_PAGE_SIZE")
+
+
+class Usage(Struct, frozen=True):
+    seconds: float = 0.0  # with the children that it has waited for
+    memory: int = 0  # resident and not backed by a file
+    tasks: int = 0
+    alive: bool = False
+    folder: str = ""  # in /proc, of a live thread: a main thread that has ended shows nothing
+
+
+def members(group: int) -> list[int]:
+    try:
+        names = os.listdir("/proc")
+    except OSError:
+        return []
+    return [int(name) for name in names if name.isdigit() and is_member(int(name), group)]
+
+
+def is_member(pid: int, group: int) -> bool:
+    try:
+        return os.getpgid(pid) == group
+    except OSError:
+        return False
+
+
+def usage_of(pid: int) -> Usage:
+    try:
+        threads = os.listdir(f"/proc/{pid}/task")
+        folder = f"/proc/{pid}/task/{threads[-1]}"
+        fields = _read(f"/proc/{pid}/stat").rpartition(b")")[2].split()
+        _, resident, from_files, *_ = map(int, _read(f"{folder}/statm").split())
+        seconds = sum(map(int, fields[11:15])) / _TICKS
+        alive = len(threads) > 1 or fields[0] not in b"ZX"
+    except (OSError, ValueError, IndexError):  # it ended meanwhile
+        return Usage()
+    return Usage(seconds, (resident - from_files) * _PAGE, len(threads), alive, folder)
+
+
+def fair_share_of_memory(usage: Usage) -> int:
+    """Slower than `usage.memory`, but does not count pages twice after a fork."""
+    with suppress(OSError):
+        for line in _read(f"{usage.folder}/smaps_rollup").splitlines():
+            if line.startswith(b"Pss_Anon:"):
+                return int(line.split()[1]) << 10
+    return usage.memory if os.path.exists(usage.folder) else 0
+
+
+def deleted_files(usage: Usage, device: int) -> dict[int, int]:
+    """Sizes by inode of the files on the device that are deleted but still open."""
+    sizes = {}
+    with suppress(OSError):
+        for name in os.listdir(f"{usage.folder}/fd"):
+            with suppress(OSError):
+                status = os.stat(f"{usage.folder}/fd/{name}")
+                if stat.S_ISREG(status.st_mode) and (status.st_dev, status.st_nlink) == (device, 0):
+                    sizes[status.st_ino] = status.st_blocks * 512
+    return sizes
+
+
+def _read(path: str) -> bytes:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(descriptor, 4096)
+    finally:
+        os.close(descriptor)
