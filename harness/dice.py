@@ -66,12 +66,12 @@ class Dice:
             return options[self._draw(len(options) - 1, self._uniform)]
         if len(weights) != len(options):
             raise ValueError(f"choice got {len(options)} options but {len(weights)} weights")
-        if not (any(weights) and all(0 <= weight < inf for weight in weights)):
+        if not (min(weights) >= 0 and 0 < sum(weights) < inf):
             raise ValueError("choice needs finite weights, none below 0 and at least one above")
         possible = [index for index, weight in enumerate(weights) if weight]
-        totals = list(accumulate(weights[index] for index in possible))
 
         def weighted(most: int) -> int:
+            totals = list(accumulate(filter(None, weights)))
             return bisect_right(totals, self._random() * totals[-1], hi=most)
 
         return options[possible[self._draw(len(possible) - 1, weighted)]]

@@ -19,7 +19,7 @@ def roll_everything(dice):
 
 
 def test_a_seed_gives_these_draws_on_every_python():
-    assert roll_everything(Dice("0/1")) == (-3, 2, False, "a", "x", [[]])
+    assert roll_everything(Dice("0/2")) == (-3, 500, False, "a", "z", [[], [6, 5], [], []])
 
 
 def test_different_seeds_differ():

@@ -15,9 +15,10 @@ if TYPE_CHECKING:
 
 LONGEST_SIDE = 20
 DIGITS = "123456789"
-PALETTES = [DIGITS, DIGITS, "19", "199", "1999", "119", "12", "89", "1289"]
+PALETTES = [DIGITS, DIGITS, "19", "199", "1999", "119", "12", "89", "1289", "1", "9"]
 ARROWS = {(0, 1): ">", (1, 0): "v", (0, -1): "<", (-1, 0): "^"}
-ALMOST_NEVER = 1e-12
+# The other digits stay just possible, because a certain draw cannot shrink.
+ODDS_OF_COPYING = {digit: [1 if other == digit else 1e-12 for other in DIGITS] for digit in DIGITS}
 
 
 def generate(dice: Dice) -> str:
@@ -31,20 +32,19 @@ def generate(dice: Dice) -> str:
     rows = dice.several(
         1, LONGEST_SIDE, lambda: _copy_row(dice, next(planned, "1")), count=len(plan)
     )
-    height, width = len(rows), min(map(len, rows))
-    height, width = _crop_to_crossable(height, width)
+    height, width = _crop_to_crossable(len(rows), min(map(len, rows)))
     return "".join(row[:width] + "\n" for row in rows[:height])
 
 
 def _copy_row(dice: Dice, row: str) -> str:
-    planned = iter(row)
-
-    def copy_digit() -> str:
-        # The other digits stay possible, because a certain draw cannot shrink.
-        wanted = next(planned, "1")
-        return dice.choice(DIGITS, [1 if digit == wanted else ALMOST_NEVER for digit in DIGITS])
-
-    return "".join(dice.several(1, LONGEST_SIDE, copy_digit, count=len(row)))
+    odds = (ODDS_OF_COPYING[digit] for digit in row)
+    digits = dice.several(
+        1,
+        LONGEST_SIDE,
+        lambda: dice.choice(DIGITS, next(odds, ODDS_OF_COPYING["1"])),
+        count=len(row),
+    )
+    return "".join(digits)
 
 
 def _crop_to_crossable(height: int, width: int) -> tuple[int, int]:
