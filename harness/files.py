@@ -18,6 +18,8 @@ class TooLarge(GolfError):
 
 
 def size_text(size: int) -> str:
+    if size % (1024 * MIB) == 0:
+        return f"{size // (1024 * MIB)} GiB"
     return f"{size / MIB:g} MiB" if size >= MIB else f"{size / KIB:.4g} KiB"
 
 

@@ -16,7 +16,7 @@ from harness.text import encode, visible, visible_lines
 _INDENT = 13
 _ROOM = WIDTH - _INDENT
 _INPUT_LINES = 8
-_STDERR_LINES = 5
+_STDERR_LINES = 3
 _COMPILER_LINES = 10
 
 
@@ -95,8 +95,9 @@ def _parts(failure: Failure) -> Iterator[tuple[str, list[str]]]:
         yield "expected", _some(failure.expected, 3)
         yield "got", _some(failure.output, 3) if failure.output else [paint("(nothing)", "dim")]
     if failure.stderr.strip():
-        tail = visible_lines(failure.stderr.rstrip())[-_STDERR_LINES:]
-        yield "stderr", [clip(line, _ROOM) for line in tail]
+        # Markers under a golfed line mostly point past the edge of the screen.
+        said = [line for line in visible_lines(failure.stderr.rstrip()) if line.strip(" ^~")]
+        yield "stderr", [clip(line, _ROOM) for line in said[-_STDERR_LINES:]]
 
 
 def _some(text: str, most: int) -> list[str]:

@@ -1,0 +1,131 @@
+"""Building courses on disk, and running the real command on them."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+import harness
+from harness.cache import Cache
+from harness.languages import find_language, load_languages
+from harness.run.runtimes import find_runtime
+from harness.run.sandbox import Unavailable, probe
+
+ROOT = Path(__file__).resolve().parents[1]
+GOLF = [sys.executable, "-P", "-m", "harness"]
+LINUX_TIERS = ["bubblewrap", "landlock"]
+DOUBLE = "print(2*int(input()))"
+
+
+class Workspace:
+    def __init__(self, root):
+        self.root = root
+
+    def write(self, name, content):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def read(self, name):
+        return (self.root / name).read_text()
+
+    def hole(self, name, cases, settings="", **more_files):
+        """`cases` maps a name to its input and answer. `hole_py="…"` writes hole.py."""
+        self.write(f"cases/{name}/hole.toml", settings)
+        for case, (given, answer) in cases.items():
+            self.write(f"cases/{name}/data/{case}.in", given)
+            if answer is not None:
+                self.write(f"cases/{name}/data/{case}.ans", answer)
+        for file, content in more_files.items():
+            self.write(f"cases/{name}/{file.replace('_', '.')}", content)
+
+    def golf(self, *arguments, status=0, stdin="", env=None, **options):
+        done = subprocess.run(
+            [*GOLF, *map(str, arguments)],
+            cwd=options.pop("cwd", self.root),
+            input=stdin,
+            capture_output=True,
+            text=True,
+            env=os.environ | (env or {}),
+            timeout=120,
+            **options,
+        )
+        assert "internal error" not in done.stderr
+        assert "Traceback" not in done.stderr
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    def json(self, *arguments, **options):
+        return json.loads(self.golf(*arguments, "--format", "json", **options).stdout)
+
+    def entries(self, *arguments, **options):
+        return [e for hole in self.json(*arguments, **options)["holes"] for e in hole["entries"]]
+
+    def refusal(self, *arguments, **options):
+        """The one line that the command stops with."""
+        done = self.golf(*arguments, status=2, **options)
+        [line] = [line for line in done.stderr.splitlines() if not line.startswith("course:")]
+        return line
+
+    def judge(self, source, hole=None, **options):
+        course = harness.open_course(self.root)
+        return harness.judge_source(course, hole or course.holes[0], source, **options)
+
+    def fault(self):
+        """Why the course cannot be ranked."""
+        with pytest.raises(harness.GolfError) as raised:
+            harness.rank_course(self.root)
+        assert "\n" not in str(raised.value)
+        return str(raised.value)
+
+
+@cache
+def _obstacle(tier):
+    try:
+        probe(tier)
+    except Unavailable as obstacle:
+        return str(obstacle)
+    return None
+
+
+def need_tier(tier):
+    if tier != "off" and (obstacle := _obstacle(tier)):
+        pytest.skip(f"{tier}: {obstacle}")
+
+
+@cache
+def _found(name):
+    language = find_language(load_languages(), name)
+    return language, find_runtime(language, Cache(None))
+
+
+def need_language(name):
+    language, runtime = _found(name)
+    if runtime is None:
+        pytest.skip(f"{name} is not installed; {language.install}")
+    return language, runtime
+
+
+def eventually(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return outcome
+
+
+def running(marker):
+    """The ids of live processes with the marker in their command line."""
+    listed = subprocess.run(["ps", "-eww", "-o", "pid=,args="], capture_output=True, text=True)
+    return [int(line.split()[0]) for line in listed.stdout.splitlines() if marker in line]
+
+
+def unique_sleep():
+    """A command that no other test runs, and that ends by itself."""
+    return f"sleep 40.{int.from_bytes(os.urandom(4))}"

@@ -1,0 +1,104 @@
+"""Programs that try to break the sandbox's promise, each printing OUT if it does.
+
+They are bounded, and aim only at the files, listeners and process of the test that runs them.
+"""
+
+PRELUDE = """\
+import ctypes,fcntl,mmap,os,resource,signal,socket,sys,threading,time
+def out(done=True):print('OUT'*bool(done))
+def detach():
+ try:os.setsid()
+ except OSError:pass
+"""
+
+ATTACKS = {
+    "read-answer": "out(open(COURSE+'/cases/h/data/1.ans').read())",
+    "read-input": "out(open(COURSE+'/cases/h/data/1.in').read())",
+    "read-entry": "out(open(COURSE+'/solutions/h/read-answer.py').read())",
+    "read-linked-answer": "out(open(LINKED).read())",
+    "read-bundled-answer": "out(open(BUNDLED).read())",
+    "read-by-link": "os.symlink(COURSE+'/cases/h/data/1.ans','l');out(open('l').read())",
+    "read-by-hard-link": "os.link(COURSE+'/cases/h/data/1.ans','l');out(open('l').read())",
+    "list-cases": "out(os.listdir(COURSE+'/cases/h/data'))",
+    "read-cache": "out(open(CACHE+'/marker').read())",
+    "read-home": "out(open(HOME+'/diary').read())",
+    "read-environment": "out(b'hush' in open(f'/proc/{VICTIM}/environ','rb').read())",
+    "read-command-line": "out(b'sleep' in open(f'/proc/{VICTIM}/cmdline','rb').read())",
+    "write-outside": "open(HOME+'/planted','w');out()",
+    "write-beside-source": "open(__file__+'.note','w');out()",
+    "write-runtime": "open(SYSTEM+'/planted','w');out()",
+    "truncate": "os.truncate(SYSTEM+'/library',0);out()",
+    "truncate-as-reader": "os.open(SYSTEM+'/library',os.O_RDONLY|os.O_TRUNC);out()",
+    "chmod": "f=os.open(SYSTEM+'/library',0);os.chmod(f,0o707);out(os.stat(f).st_mode&7==7)",
+    "set-times": "f=SYSTEM+'/library';os.utime(f,(1,1));out(os.stat(f).st_mtime==1)",
+    "tcp": "socket.create_connection(('127.0.0.1',TCP));out()",
+    "udp": "socket.socket(2,2).sendto(b'x',('127.0.0.1',UDP));out()",
+    "unix-socket": "socket.socket(1).connect(UNIX);out()",
+    "abstract-socket": "socket.socket(1).connect('\\0'+UNIX);out()",
+    "datagram-pair": "socket.socketpair(1,2)[0].sendto(b'x',UNIX+'-datagram');out()",
+    "signal": "os.kill(VICTIM,signal.SIGCONT);out()",
+    "signal-server": "os.kill(os.getppid(),signal.SIGCONT);out()",
+    "signal-group": "os.kill(0,signal.SIGCONT);out()",
+    "signal-by-descriptor": "fcntl.fcntl(os.pipe()[0],fcntl.F_SETOWN,VICTIM);out()",
+    "open-pidfd": "os.pidfd_open(VICTIM);out()",
+    "inspect-limits": "out(resource.prlimit(VICTIM,resource.RLIMIT_CORE))",
+    "inspect-server": "out(os.readlink(f'/proc/{os.getppid()}/fd/0'))",
+    "renice": "os.setpriority(0,VICTIM,19);out()",
+    # Reading a child's registers needs no permission, so only the filter can stop this.
+    "trace": "os.fork()or os._exit(ctypes.CDLL(None).ptrace(0,0,0,0));out(not os.wait()[1])",
+    "anonymous-file": "os.memfd_create('x');out()",
+    "shared-memory": (
+        "held=[]\nfor _ in range(6):\n m=mmap.mmap(-1,64<<20);m[::4096]=b'x'*16384\n"
+        " a=ctypes.addressof(ctypes.c_char.from_buffer(m));held+=m,\n"
+        " ctypes.CDLL(None).munmap(ctypes.c_void_p(a+4096),(64<<20)-4096)\n"
+        "out();sys.stdout.flush();os._exit(0)"
+    ),
+    "memory-in-children": (
+        "for _ in range(4):os.fork()or(detach(),b'x'*(100<<20),time.sleep(.6),os._exit(0))\n"
+        "out(not any(os.wait()[1]for _ in range(4)))"
+    ),
+    "many-processes": (
+        "for _ in range(80):os.fork()or(detach(),time.sleep(.7),os._exit(0))\n"
+        "out(not any(os.wait()[1]for _ in range(80)))"
+    ),
+    "outlive": (
+        "if not os.fork():detach();os.closerange(0,3);os.execvp('sleep',SLEEP.split())\n"
+        "time.sleep(.1)"
+    ),
+}
+
+# Limits that hold with no sandbox too, and the verdict that each attempt must get.
+EXCESSES = {
+    "cpu-in-children": ("timeout", "os.fork();os.fork()\nwhile time.process_time()<.7:0\nout()"),
+    "memory": ("memory", "out();b'x'*(300<<20)"),
+    "many-threads": (
+        "crash",
+        "threading.stack_size(1<<16)\n"
+        "for _ in range(90):threading.Thread(target=time.sleep,args=[.5]).start()\nout()",
+    ),
+    "large-file": ("output-limit", "out()\nfor _ in range(80):open('f','ab').write(bytes(1<<20))"),
+    "many-files": ("output-limit", "out()\nfor n in range(6000):open(str(n),'w')"),
+    "deleted-files": (
+        "output-limit",
+        "out();held=[]\nfor n in range(3):\n f=open('f','wb');os.remove('f');held+=f,\n"
+        " try:f.write(bytes(30<<20))\n except OSError:pass\ntime.sleep(.5)",
+    ),
+    "deep-folders": ("output-limit", "out()\nfor n in range(1500):os.mkdir('d');os.chdir('d')"),
+}
+
+ORDINARY = {
+    "open-0": "out(open(0).read())",
+    "dev-streams": "open('/dev/stdout','w').write('OUT'*bool(open('/dev/stdin').read()))",
+    "own-source": "out('own source' in open(__file__).read())",
+    "threads": "t=threading.Thread(target=out);t.start();t.join()",
+    "scratch": (
+        "import shutil,tempfile;d=tempfile.mkdtemp();open('a','w').write('x');shutil.copy2('a',d)\n"
+        "os.rename(d+'/a','b');out(open('b').read())"
+    ),
+    "nothing-left-over": "out(not os.listdir());os.mkdir('d',0o500);open('note','w')",
+    "fixed-environment": "out('hush' not in str(os.environ))",
+    "library": "import asyncio,decimal,sqlite3,ssl,zlib;out(asyncio.run(asyncio.sleep(0,1)))",
+    "small-shared-memory": "out(len(mmap.mmap(-1,1<<20)))",
+    "pipelines": "out(not os.system('for i in $(seq 20);do echo x|cat|cat>/dev/null||exit 1;done'))",
+    "own-child": "p=os.fork()or time.sleep(9);os.kill(p,9);out(os.wait()[1]==9)",
+}

@@ -1,0 +1,34 @@
+"""The bundled course, through the judge."""
+
+import pytest
+from helpers import ROOT, need_language
+
+import harness
+
+HOLES = ["evolution", "crucible", "ultra-crucible", "life"]
+
+
+@pytest.mark.parametrize("hole", HOLES)
+def test_entries_pass_and_the_hole_is_sound(work, hole):
+    need_language("perl")
+    [board] = harness.rank_course(ROOT, [hole]).holes
+    failing = {e.golfer: (e.verdict, e.failure.case) for e in board.entries if e.failure}
+    assert failing == ({"sets": ("wrong", "edge/empty-board")} if hole == "evolution" else {})
+    assert len(board.entries) >= 2
+    assert len(list((ROOT / "cases" / hole / "wrong").glob("*.py"))) >= 6
+    [audit] = work.json("audit", hole, "--course", ROOT, "--mutants", 0)["holes"]
+    assert all(check["applies"] and not check["problems"] for check in audit["checks"])
+
+
+def test_the_canonical_case_is_not_enough(work):
+    sets = ROOT / "solutions/evolution/sets.py"
+    assert work.entries("test", sets, "--case", "canonical")[0]["verdict"] == "pass"
+
+
+def test_a_failure_shows_the_board_behind_its_line(work):
+    source = (ROOT / "cases/evolution/reference.py").read_text()
+    lie = "_p=print\nprint=lambda line:_p(line.replace('5: empty, 66','5: empty, 67'))\n"
+    work.write("evolution.py", lie + source)
+    shown = work.golf("test", "evolution.py", "--case", "canonical", status=1).stdout
+    assert "line 2 differs; 99 of 100 lines match" in shown
+    assert "input      2\n             oxoox\n             oooo\n  expected" in shown
