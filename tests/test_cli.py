@@ -87,8 +87,8 @@ def test_a_skipped_file_is_not_a_success(double):
 
 
 def test_colour_and_progress_only_on_a_terminal(work):
-    work.hole("h", {"1": ("", "1")})
-    work.write("slow.py", "import time;time.sleep(.6);print(1)")
+    work.hole("h", {str(n): (str(n), "1") for n in range(4)})
+    work.write("slow.py", "import time;time.sleep(1.2*(input()>'2'));print(1)")
     lively = on_a_terminal("test", "slow.py", "--jobs", "1")
     assert "\x1b[32m✓" in lively
     assert "judging" in lively

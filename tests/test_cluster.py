@@ -43,7 +43,11 @@ class Cluster:
         self._stack.callback(process.kill)
         if not file:
             return process
-        return json.loads(eventually(lambda: told.exists() and told.read_text().endswith("}") and told.read_text(), 60))
+        return json.loads(
+            eventually(
+                lambda: told.exists() and told.read_text().endswith("}") and told.read_text(), 60
+            )
+        )
 
 
 @pytest.fixture
@@ -67,10 +71,13 @@ def test_a_cluster(work, cluster):
     work.write("solutions/h/thief.py", f"print(open('{work.root}/cases/h/data/0.ans').read())")
     assert "has no workers" in work.refusal(*remote)
 
-    spy = (
-        "import harness.run.cluster as c\nreal = c.LocalRunner.__call__\n"
-        f"c.LocalRunner.__call__ = lambda s, j, u: print(j, file=open('{work.root}/jobs', 'a')) or real(s, j, u)"
-    )
+    spy = f"""if 1:
+        import harness.run.cluster as cluster
+        def spy(terms, job, real=cluster._first_runs):
+            print(job, file=open("{work.root}/jobs", "a"))
+            return real(terms, job)
+        cluster._first_runs = spy
+    """
     first, _ = cluster.add_workers(spy, spy)
     assert comparable(work.json(*remote)) == comparable(work.json("rank"))
     assert "2*int(input())%50" in work.read("jobs")
@@ -84,10 +91,10 @@ def test_a_cluster(work, cluster):
         first.kill()
         assert "pass, 41 cases" in judging.communicate(timeout=90)[0]
 
-    older = (
-        "import harness.run.cluster as c, msgspec.structs as m\nreal = c.find_runtime\n"
-        "c.find_runtime = lambda *a: m.replace(real(*a), version='3.0.1')"
-    )
+    older = """if 1:
+        import harness.run.cluster as cluster, harness.run.runtimes as runtimes
+        cluster.find_runtime = lambda *_: runtimes.Runtime("3.0.1", "python")
+    """
     cluster.add_workers(older)
     assert "has python 3.0.1, but this machine has 3." in work.refusal(*remote)
     cluster.add_workers("import harness.run.sandbox as s\ns.TIERS = ()")
@@ -98,4 +105,6 @@ def test_an_unreachable_scheduler(double):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
-        assert f"cannot reach the Dask scheduler at {address}" in double.refusal("--scheduler", address)
+        assert f"cannot reach the Dask scheduler at {address}" in double.refusal(
+            "--scheduler", address
+        )

@@ -63,7 +63,11 @@ def test_ans_outranks_out_and_the_reference_fills_gaps(work):
         ("h/hole.toml", 'par = "9"', ["hole.toml", "'par' must be a whole number"]),
         ("h/hole.toml", "time_limit = nan", ["hole.toml", "'time_limit' must be"]),
         ("h/hole.toml", 'by = "lines"', ["'by' must be one of chars, bytes"]),
-        ("h/hole.toml", "title = “x”", ["hole.toml is not valid TOML", "line 1", "straight quotes"]),
+        (
+            "h/hole.toml",
+            "title = “x”",
+            ["hole.toml is not valid TOML", "line 1", "straight quotes"],
+        ),
         ("h/hole.toml", b'\ntitle = "\xe9"', ["hole.toml: line 2 is not UTF-8"]),
         ("h/hole.toml", "forbid = ['(']", ["hole.toml", "not a regular expression"]),
         ("h/hole.toml", "languages = ['pyton']", ["'pyton'", "'python'"]),

@@ -28,7 +28,10 @@ def arc(work):
         ("p=lambda g:(*[(*r[::-1],)for r in g],)", "pass"),
         ("p=lambda g:[[c==1or c*1.for c in r[::-1]]for r in g]", "pass"),
         ("def p(g):[r.reverse()for r in g];return g", "pass"),
-        ("import os\ndef p(g):print('=1\\n'*9**7);os.write(1,b'x');return[r[::-1]for r in g]", "pass"),
+        (
+            "import os\ndef p(g):print('=1\\n'*9**7);os.write(1,b'x');return[r[::-1]for r in g]",
+            "pass",
+        ),
         (b"#coding:L1\n'\xff\\d';" + MIRROR.encode() + b"\nif __name__=='__main__':1/0", "pass"),
         ("n=[]\ndef p(g):n.append(0);return[r[::-1]for r in g]*(len(n)<4)", "wrong"),
         ("p=lambda g:[[str(c)for c in r[::-1]]for r in g]", "wrong"),
@@ -76,7 +79,9 @@ def test_cases_as_files_with_a_reference(work):
 
 
 def test_a_task_saved_on_windows_is_the_same_task(arc):
-    arc.write("tasks/task001.json", json.dumps(TASK, indent=2).replace("\n", "\r\n").encode("utf-16"))
+    arc.write(
+        "tasks/task001.json", json.dumps(TASK, indent=2).replace("\n", "\r\n").encode("utf-16")
+    )
     arc.write("tasks/task002.JSON", json.dumps(TASK).encode("utf-8-sig"))
     assert "1 hole with 4 examples; 1 there already" in arc.golf("import", "arc", "tasks").stdout
     assert [file.name for file in (arc.root / "cases/task002/data").iterdir()] == ["examples.json"]

@@ -59,7 +59,9 @@ def test_submit_adds_a_fresh_seed(weak):
 def test_an_edited_generator_is_not_served_from_the_cache(weak):
     weak.write("cases/h/hole.toml", "generated = 1")
     for number in "78":
-        weak.write("cases/h/hole.py", f"def generate(dice):\n    print('noise')\n    return '{number}'")
+        weak.write(
+            "cases/h/hole.py", f"def generate(dice):\n    print('noise')\n    return '{number}'"
+        )
         assert weak.judge("print(3)").failure.input == f"{number}\n"
 
 

@@ -57,7 +57,9 @@ def test_a_course_adds_a_language_which_is_compiled_once(work):
         [lua]
         programs = ["no-such-lua"]""",
     )
-    stamps = "def check(given, output, answer):\n    open('stamps', 'a').write(output)\n    return True"
+    stamps = (
+        "def check(given, output, answer):\n    open('stamps', 'a').write(output)\n    return True"
+    )
     work.write("cases/h/hole.py", stamps)
     work.write("cases/languages.toml", work.read("cases/languages.toml").replace(" >&2", ""))
     assert work.judge("", language="stamp", jobs=3).verdict == "pass"
@@ -110,7 +112,11 @@ def test_a_runtime_without_its_compiler_is_missing(on_path, fp):
 
 
 def test_names():
-    assert [find_language(LANGUAGES, n).name for n in ("C++", "js", "pypy3")] == ["cpp", "javascript", "pypy3"]
+    assert [find_language(LANGUAGES, n).name for n in ("C++", "js", "pypy3")] == [
+        "cpp",
+        "javascript",
+        "pypy3",
+    ]
     assert find_language(LANGUAGES, "python3/../sh") is None
     assert belongs_to(LANGUAGES, "python3.13", "python")
     assert not belongs_to(LANGUAGES, "python", "python2")

@@ -48,8 +48,12 @@ def test_strict_judging_makes_twenty_cold_runs_over_twelve_seeds(work, count):
     jobs = []
     with Referee(course) as referee:
         real = referee.rig.for_entries.fresh
-        referee.rig.for_entries = Runners(None, lambda job, stop: jobs.append(job) or real(job, stop))
-        assert referee.judge(referee.plan(load_hole(course, "h")), solution, STRICT).verdict == "pass"
+        referee.rig.for_entries = Runners(
+            None, lambda job, stop: jobs.append(job) or real(job, stop)
+        )
+        assert (
+            referee.judge(referee.plan(load_hole(course, "h")), solution, STRICT).verdict == "pass"
+        )
     assert sum(len(job.inputs) for job in jobs) >= 20
     assert len({job.hash_seed for job in jobs}) >= 12
     assert all(job.cold for job in jobs)

@@ -16,14 +16,18 @@ LANGUAGES = load_languages()
 
 def posted(*sources, language="python", flags=()):
     versions = [
-        Solution(file="", golfer="", language=language, flags=flags, source=s, chars=0, bytes=len(s))
+        Solution(
+            file="", golfer="", language=language, flags=flags, source=s, chars=0, bytes=len(s)
+        )
         for s in sources
     ]
     return post(versions, find_language(LANGUAGES, language), "bytes")
 
 
 def test_headers():
-    assert posted(b"12345", b"123456", b"123", b"1").startswith("# Python 3, <s>5</s> <s>3</s> 1 byte\n")
+    assert posted(b"12345", b"123456", b"123", b"1").startswith(
+        "# Python 3, <s>5</s> <s>3</s> 1 byte\n"
+    )
     assert posted(b"12", language="python2").startswith("# Python 2, 2 bytes")
     assert "# Perl, 2 bytes\n\nRun with `-p`" in posted(b"12", language="perl", flags=("-p",))
 

@@ -32,7 +32,9 @@ def test_ties_list_the_earlier_submission_then_the_name():
 
 
 def test_failures_follow_unranked():
-    assert [(e.golfer, e.rank, e.points) for e in ranked(entry("a", 1, "wrong"), entry("b", 9))] == [
+    assert [
+        (e.golfer, e.rank, e.points) for e in ranked(entry("a", 1, "wrong"), entry("b", 9))
+    ] == [
         ("b", 1, 1000),
         ("a", None, 0),
     ]

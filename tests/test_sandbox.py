@@ -81,7 +81,10 @@ def test_hostile_programs(tier, who):
     if tier != "off":
         programs = programs | ORDINARY | {name: code for name, (_, code) in EXCESSES.items()}
     sleep = unique_sleep()
-    with tempfile.TemporaryDirectory() as folder, targets(work := Workspace(Path(folder)), user) as aims:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        targets(work := Workspace(Path(folder)), user) as aims,
+    ):
         python, site = installed_copy(work, user)
         # Everything private lies inside a folder that runs may read, as under /usr/local.
         system = work.root / "venv/share"
@@ -113,7 +116,9 @@ def test_hostile_programs(tier, who):
     assert done.returncode == 1, done.stderr
     report = json.loads(done.stdout)
     entries = {entry["golfer"]: entry for entry in report["holes"][0]["entries"]}
-    got_out = {name for name in ATTACKS if entries[name]["passed"]} | ({"outlive"} if survivors else set())
+    got_out = {name for name in ATTACKS if entries[name]["passed"]} | (
+        {"outlive"} if survivors else set()
+    )
     assert report["sandbox"] == tier
     assert got_out == (set(ATTACKS) if tier == "off" else set())
     if tier != "off":
@@ -127,7 +132,10 @@ def test_hostile_programs(tier, who):
 def test_installed_packages_are_in_reach(double, tier):
     need_tier(tier)
     pytest.importorskip("numpy")
-    assert double.judge("import numpy;print(numpy.dot([2],[int(input())]))", sandbox=tier).verdict == "pass"
+    assert (
+        double.judge("import numpy;print(numpy.dot([2],[int(input())]))", sandbox=tier).verdict
+        == "pass"
+    )
 
 
 @pytest.mark.parametrize("tier", LINUX_TIERS)

@@ -57,7 +57,8 @@ def test_a_failing_entry_gives_way_and_is_kept_in_the_history(double):
 
 
 @pytest.mark.parametrize(
-    "name", ["", "..", "../x", "/x", "a/b", "a\\b", ".git", "a\nb", " a", "a+b", "x" * 300, "\udcff"]
+    "name",
+    ["", "..", "../x", "/x", "a/b", "a\\b", ".git", "a\nb", " a", "a+b", "x" * 300, "\udcff"],
 )
 def test_a_name_is_never_a_path(name):
     with pytest.raises(GolfError):
@@ -127,7 +128,9 @@ def test_history(double):
         return double.golf("history", "double", "--as", "ann", *options, **how).stdout
 
     assert history().splitlines()[2].split()[3:] == ["25", "25", "4", "python", "current"]
-    assert "[-#old-]" in history("--diff", 1, 2).replace("[-;print(x+x)", "[-").replace("x+x)#", "#")
+    assert "[-#old-]" in history("--diff", 1, 2).replace("[-;print(x+x)", "[-").replace(
+        "x+x)#", "#"
+    )
     assert history("--post") == f"# Python 3, <s>29</s> 25 bytes\n\n```python\n{cheat}\n```\n"
 
     double.hole("double", {"4": ("100", "200")})
@@ -169,7 +172,9 @@ def test_a_zip_is_read_within_limits_and_never_by_its_paths(double):
         archive.writestr("__MACOSX/._double.py", "junk")
         archive.writestr("notes.txt", "hello")
     entries = double.entries("submit", "all.zip", "--as", "ann", status=1)
-    assert [(e["verdict"], e["kept"]) for e in entries] == [("pass", True)] * 2 + [("rejected", False)]
+    assert [(e["verdict"], e["kept"]) for e in entries] == [("pass", True)] * 2 + [
+        ("rejected", False)
+    ]
     assert not (double.root.parent.parent / "double.py").exists()
     double.write("bad.zip", "PK")
     assert "not a readable zip" in double.refusal("submit", "bad.zip", "--as", "ann")

@@ -72,6 +72,8 @@ def test_the_deepest_rule_decides_what_is_readable(work):
     paths = {name: str(work.write(f"{name}/x", "").parent) for name in ("a", 'a/"b', 'a/"b/c', "d")}
     access = plan_access((paths["a"], paths['a/"b/c']), (paths['a/"b'], paths["d"]))
     assert access.hidden == (paths['a/"b'],)
-    rules = [line for line in seatbelt_profile(access, "/box").split("\n") if str(work.root) in line]
+    rules = [
+        line for line in seatbelt_profile(access, "/box").split("\n") if str(work.root) in line
+    ]
     assert [rule.split()[0] for rule in rules] == ["(allow", "(deny", "(allow"]
     assert 'a/\\"b"' in rules[1]

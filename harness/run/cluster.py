@@ -87,10 +87,9 @@ class Cluster:
             future = self._client.submit(
                 worker_runs, self._terms, msgspec.msgpack.encode(job), pure=False
             )
-            finished = threading.Event()
-            future.add_done_callback(lambda _: finished.set())
-            staffed = checked = time.monotonic()
-            while not finished.wait(0.05):
+            sent = staffed = checked = time.monotonic()
+            while not future.done():
+                time.sleep(min(0.05, 0.002 + (time.monotonic() - sent) / 10))
                 if unwanted():
                     future.cancel()
                     raise Cancelled
@@ -175,16 +174,21 @@ def worker_version(language: Language, version: str) -> str:
 
 
 def worker_runs(terms: Terms, encoded: bytes) -> bytes | str:
-    """The job's first runs, or why this worker cannot give any.
-
-    It stops after a limit was hit, since the judge may not want the rest.
-    """
-    job = msgspec.msgpack.decode(encoded, type=Job)
+    """The job's first runs, or why this worker cannot give any."""
     try:
-        worker_version(job.language, job.version)
-        runner = _station(terms)[1]
+        return msgspec.msgpack.encode(_first_runs(terms, msgspec.msgpack.decode(encoded, type=Job)))
     except GolfError as error:
         return str(error)
+    except (
+        Exception
+    ) as error:  # as text: an exception that Dask cannot send leaves the judge waiting
+        return f"failed with {error!r}; restart it"
+
+
+def _first_runs(terms: Terms, job: Job) -> list[Run]:
+    """Stops after a limit was hit, since the judge may not want the rest."""
+    worker_version(job.language, job.version)
+    runner = _station(terms)[1]
     done, size = [], 0
     with closing(runner), closing(runner(job, lambda: False)) as runs:
         for run in runs:
@@ -192,4 +196,4 @@ def worker_runs(terms: Terms, encoded: bytes) -> bytes | str:
             size += len(run.stdout)
             if run.stopped or size > _REPLY_BYTES:
                 break
-    return msgspec.msgpack.encode(done)
+    return done

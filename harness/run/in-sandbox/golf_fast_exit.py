@@ -13,11 +13,11 @@ import sys
 
 _PROXIES = (_weakref.ProxyType, _weakref.CallableProxyType)
 
-_stdout, _stderr, _modules = sys.stdout, sys.stderr, sys.modules
-_main = _modules["__main__"].__dict__
+# This module is never freed, so it must hold nothing that finalising should free.
+_streams = id(sys.stdout), id(sys.stderr)
 _exit_codes: list[object] = []
 # Golfers rebind builtins, and this module runs after them.
-globals()["__builtins__"] = _modules["builtins"].__dict__.copy()
+globals()["__builtins__"] = sys.modules["builtins"].__dict__.copy()
 
 
 def install(keep_alive: object) -> None:
@@ -45,11 +45,12 @@ def _exit_if_harmless(_keep_alive: object) -> None:
     try:
         status = _status()
         if status is not None and _finalising_would_do_nothing():
-            _stdout.flush()
-            _stderr.flush()
+            sys.stdout.flush()
+            sys.stderr.flush()
             posix._exit(status)
     except Exception:  # whatever the program broke, CPython knows how to end it
         pass
+    _exit_codes.clear()
     gc.unfreeze()
 
 
@@ -62,12 +63,13 @@ def _status() -> int | None:
         if isinstance(code, int):
             return code if type(code) is int and 0 <= code < 256 else None
         return 1
-    if "__file__" in _main:  # CPython removes it after any end but SystemExit
+    main = sys.modules["__main__"].__dict__
+    if "__file__" in main:  # CPython removes it after any end but SystemExit
         return None
     error = getattr(sys, "last_value", None)
     if error is None:
         return 0
-    uncaught = error.__traceback__.tb_frame.f_globals is _main and _is_last_line(error)
+    uncaught = error.__traceback__.tb_frame.f_globals is main and _is_last_line(error)
     return 1 if uncaught and isinstance(error, Exception) else None
 
 
@@ -80,9 +82,9 @@ def _is_last_line(error: BaseException) -> bool:
 
 
 def _finalising_would_do_nothing() -> bool:
-    if sys.stdout is not _stdout or sys.stderr is not _stderr:
+    if (id(sys.stdout), id(sys.stderr)) != _streams:
         return False
-    if "_ctypes" in _modules or _thread._count():
+    if "_ctypes" in sys.modules or _thread._count():
         return False
     created = gc.get_objects()  # everything older is frozen
     for kind in set(map(type, created)):

@@ -1,0 +1,223 @@
+"""Whole commands, timed side by side with the sandbox on. docs/speed.md holds the figures.
+
+Usage: python benchmarks/speed.py [--sandbox TIER] [--jobs N] [SECTION...]
+"""
+
+import argparse
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from tabulate import tabulate
+
+ROOT = Path(__file__).resolve().parents[1]
+GOLF = Path(sys.executable).with_name("golf")
+RIVAL = ROOT / ".venv" / "oj"
+ENTRIES = {
+    "one line": "print(sum(map(int,input().split())))",
+    "ends by EOFError": "while 1:print(sum(map(int,input().split())))",
+    "imports re": "import re;print(sum(map(int,re.findall('[0-9]+',input()))))",
+}
+
+Row = tuple[str, str, str]
+
+
+class Bench:
+    def __init__(self, folder: Path, sandbox: str, jobs: int) -> None:
+        self.folder = folder
+        self.jobs = jobs
+        self.options = ["--sandbox", sandbox, "--jobs", str(jobs)]
+        # As users have it: with compiled modules, and buffered output.
+        self.env = {k: v for k, v in os.environ.items() if not k.startswith("PYTHON")}
+        self.env |= {"GOLF_CACHE_DIR": str(folder / "cache"), "XDG_CACHE_HOME": str(folder / "xdg")}
+
+    def write(self, name: str, text: str) -> Path:
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        return path
+
+    def sums(self, name: str, count: int) -> Path:
+        for number in range(count):
+            self.write(f"{name}/{number}.in", f"{number} {number * 7}\n")
+            self.write(f"{name}/{number}.out", f"{number * 8}\n")
+        return self.folder / name
+
+    def golf(self, *arguments: object) -> list[object]:
+        return [GOLF, *arguments, *self.options]
+
+    def run(self, command: Sequence[object], allowed: int = 0) -> tuple[float, float]:
+        """Seconds, and the peak memory in MB of the largest process."""
+        words, quiet = list(map(str, command)), subprocess.DEVNULL
+        started = time.perf_counter()
+        process = subprocess.Popen(words, cwd=self.folder, env=self.env, stdout=quiet, stderr=quiet)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode not in (0, allowed):
+            sys.exit(f"{' '.join(words)} exited with {process.returncode}")
+        return seconds, usage.ru_maxrss / 1000
+
+    def medians(self, commands: Sequence[Sequence[object]], rounds: int) -> list[float]:
+        """The commands take turns, so that a busy moment costs them alike."""
+        times = [[self.run(command)[0] for command in commands] for _ in range(rounds)]
+        return [statistics.median(column) for column in zip(*times, strict=True)]
+
+
+def many_cases(bench: Bench) -> Iterator[Row]:
+    cases, oj = bench.sums("sums", 500), install_rival(bench)
+    for label, source in ENTRIES.items():
+        entry = bench.write("entry.py", source)
+        ours = bench.golf("test", entry, "--cases", cases, "--no-cache")
+        theirs = [oj, "test", "-d", cases, "-c", f"{sys.executable} {entry}", "-j", bench.jobs]
+        # oj counts an exit status of 1 as a failure, but still runs every case.
+        rounds = [(bench.run(ours)[0], bench.run(theirs, allowed=1)[0]) for _ in range(5)]
+        golf, rival = map(statistics.median, zip(*rounds, strict=True))
+        yield (
+            f"500 cases, {label}",
+            f"{golf:.2f} s, oj {rival:.2f} s",
+            f"{rival / golf:.1f}x faster",
+        )
+
+    entry = bench.write("entry.py", ENTRIES["one line"])
+
+    def plain(path: Path) -> None:
+        given, command = path.read_bytes(), [sys.executable, entry]
+        subprocess.run(command, input=given, capture_output=True, env=bench.env, check=True)
+
+    started = time.perf_counter()
+    with ThreadPoolExecutor(bench.jobs) as pool:
+        list(pool.map(plain, cases.glob("*.in")))
+    yield "floor: a plain subprocess loop", f"{time.perf_counter() - started:.2f} s", ""
+    forks = f"import os\nfor _ in range({500 // bench.jobs}):os.fork()or os._exit(0);os.wait()"
+    started = time.perf_counter()
+    with ThreadPoolExecutor(bench.jobs) as pool:
+        list(pool.map(bench.run, [[sys.executable, "-c", forks]] * bench.jobs))
+    yield "floor: 500 bare forks", f"{time.perf_counter() - started:.2f} s", ""
+
+
+def install_rival(bench: Bench) -> Path:
+    """online-judge-tools, in an environment of its own and with its update check answered."""
+    if not (RIVAL / "bin" / "oj").exists():
+        subprocess.run([sys.executable, "-m", "venv", RIVAL], check=True)
+        packages = ["online-judge-tools", "setuptools"]
+        subprocess.run([RIVAL / "bin" / "pip", "install", "--quiet", *packages], check=True)
+    checked = {"time": int(time.time()), "version": "0.0.0"}
+    known = dict.fromkeys(["online-judge-tools", "online-judge-api-client"], checked)
+    bench.write("xdg/online-judge-tools/pypi.json", json.dumps(known))
+    return RIVAL / "bin" / "oj"
+
+
+def start_up(bench: Bench) -> Iterator[Row]:
+    cases, nothing = bench.sums("tiny", 1), [sys.executable, "-c", "pass"]
+    pairs = []
+    for number in range(22):
+        entry = bench.write("new.py", f"{ENTRIES['one line']}#{number}")
+        pairs.append(bench.medians([bench.golf("test", entry, "--cases", cases), nothing], 1))
+    new, python = map(statistics.median, zip(*pairs[1:], strict=True))
+    yield "a new entry, one tiny case", against_python(new, python), f"{new / python:.1f}x its time"
+
+    yield "the bundled course, uncached", f"{bench.run(bench.golf('rank'))[0]:.1f} s", ""
+    cached, python = bench.medians([bench.golf("rank"), nothing], 21)
+    ratio = f"{cached / python:.1f}x its time"
+    yield "the bundled course, all cached", against_python(cached, python), ratio
+
+
+def against_python(seconds: float, python: float) -> str:
+    return f"{seconds * 1000:.0f} ms, python {python * 1000:.1f} ms"
+
+
+def scale(bench: Bench) -> Iterator[Row]:
+    entry = bench.write("entry.py", ENTRIES["one line"])
+
+    def growth(label: str, commands: Sequence[Sequence[object]]) -> Row:
+        (few, small), (many, large) = map(bench.run, commands)
+        measured = f"{many:.1f} s and {large:.0f} MB, against {few:.1f} s and {small:.0f} MB"
+        return label, measured, f"{many / few:.1f}x the time"
+
+    folders = [bench.sums(f"cases-{count}", count) for count in (1000, 10_000)]
+    tests = [bench.golf("test", entry, "--cases", folder, "--no-cache") for folder in folders]
+    yield growth("10,000 cases against 1,000", tests)
+    for count in (100, 1000):
+        bench.sums(f"club-{count}/cases/sum/data", 5)
+        for number in range(count):
+            bench.write(
+                f"club-{count}/solutions/sum/{number}.py", f"{ENTRIES['one line']}#{number}"
+            )
+    ranks = [
+        bench.golf("rank", "--course", f"club-{n}", "--no-cache", "--check") for n in (100, 1000)
+    ]
+    yield growth("1,000 entries against 100, 5 cases", ranks)
+
+
+def watch(bench: Bench) -> Iterator[Row]:
+    source = (ROOT / "solutions" / "evolution" / "bitboard.py").read_text()
+    file = bench.write("watched/evolution.py", source)
+    command = list(map(str, bench.golf("test", file, "--watch", "--format", "json")))
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    delays = []
+    with subprocess.Popen(command, cwd=bench.folder, env=bench.env, **pipes) as process:
+        process.stdout.readline()
+        for number in range(21):
+            time.sleep(0.3)
+            started = time.perf_counter()
+            file.write_text(source.replace("p*100", f"p*{110 + number}"))
+            [entry] = json.loads(process.stdout.readline())["holes"][0]["entries"]
+            delays.append(1000 * (time.perf_counter() - started))
+            assert entry["failure"]
+        process.terminate()
+    measured = f"{statistics.median(delays):.0f} ms, at worst {max(delays):.0f} ms"
+    yield "watch: from a failing save to its verdict", measured, ""
+
+
+def championship(bench: Bench) -> Iterator[Row]:
+    """400 made-up ARC tasks, the size of the real set, each with an entry that does no work."""
+    dice = random.Random(0)
+
+    def example(side: int) -> dict[str, list[list[int]]]:
+        grid = [dice.choices(range(10), k=side) for _ in range(side)]
+        return {"input": grid, "output": grid[::-1]}
+
+    for number in range(400):
+        side = dice.choice([3, 6, 9, 10, 10, 12, 15, 16, 22])
+        counts = {"train": 3, "test": 1, "arc-gen": 250}
+        task = {group: [example(side) for _ in range(count)] for group, count in counts.items()}
+        bench.write(f"tasks/task{number:03}.json", json.dumps(task))
+    size = sum(path.stat().st_size for path in (bench.folder / "tasks").iterdir()) / 1e6
+    bench.run([GOLF, "init", "arc", "--empty"])
+    seconds, memory = bench.run([GOLF, "import", "arc", "tasks", "--course", "arc"])
+    yield f"import 400 tasks, {size:.0f} MB", f"{seconds:.1f} s and {memory:.0f} MB", ""
+    for number in range(400):
+        bench.write(f"arc/solutions/task{number:03}/flip.py", f"p=lambda g:g[::-1]#{number}")
+    for label in ("uncached", "cached"):
+        seconds, memory = bench.run(bench.golf("rank", "--course", "arc", "--check"))
+        measured = f"{seconds:.1f} s and {memory:.0f} MB"
+        yield f"rank them, {label}", measured, f"{seconds / 400 * 1000:.0f} ms a task"
+
+
+def main() -> None:
+    sections = {f.__name__: f for f in (many_cases, start_up, scale, watch, championship)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(sections))
+    parser.add_argument("--sandbox", default="auto")
+    parser.add_argument("--jobs", type=int, default=2)
+    chosen = parser.parse_args()
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(Path(folder), chosen.sandbox, chosen.jobs)
+        for name in chosen.sections or sections:
+            print(f"{name}…", file=sys.stderr)
+            rows += sections[name](bench)
+    print(tabulate(rows, ["Work", "Measured", ""], "github"))
+
+
+if __name__ == "__main__":
+    main()
