@@ -99,6 +99,6 @@ ORDINARY = {
     "fixed-environment": "out('hush' not in str(os.environ))",
     "library": "import asyncio,decimal,sqlite3,ssl,zlib;out(asyncio.run(asyncio.sleep(0,1)))",
     "small-shared-memory": "out(len(mmap.mmap(-1,1<<20)))",
-    "pipelines": "out(not os.system('for i in $(seq 20);do echo x|cat|cat>/dev/null||exit 1;done'))",
+    "pipelines": "out(not os.system('for i in `seq 20`;do echo|cat|cat>f||exit 1;done'))",
     "own-child": "p=os.fork()or time.sleep(9);os.kill(p,9);out(os.wait()[1]==9)",
 }

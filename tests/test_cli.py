@@ -49,7 +49,7 @@ def test_rank_options(double):
     double.write("solutions/double/bad.py", "print(2)")
     double.write("solutions/double/perl.pl", "print<>*2")
     assert [e["golfer"] for e in double.entries("--language", "python")][:2] == ["wide", "long"]
-    assert [e["golfer"] for e in double.entries("--by", "bytes", "--language", "py")][0] == "long"
+    assert double.entries("--by", "bytes", "--language", "py")[0]["golfer"] == "long"
     detail = double.golf("rank", "double", "--detail").stdout
     assert ["bad", "1/1", "0/2"] in [line.split() for line in detail.splitlines()]
     assert double.golf("--format", "csv", "-o", "out/board.csv").stdout == ""

@@ -18,7 +18,7 @@ def hole_of(work, name="h"):
 
 
 def test_order_and_litter(work):
-    work.hole("h", {name: ("", "") for name in ("10", "2", "1", "edge/b", "sample/z", "Edge2/a")})
+    work.hole("h", dict.fromkeys(("10", "2", "1", "edge/b", "sample/z", "Edge2/a"), ("", "")))
     for litter in (".DS_Store", "1.in~", "._1.in", "__pycache__/x.in", "x.in/y.in", "notes.md"):
         work.write(f"cases/h/data/{litter}", "?")
     work.write("cases/__pycache__/x.pyc", "")

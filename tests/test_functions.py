@@ -99,7 +99,7 @@ def test_a_task_saved_on_windows_is_the_same_task(arc):
     ],
 )
 def test_a_broken_task_names_its_cause(arc, content, said):
-    with pytest.raises(harness.GolfError, match="bad.json") as raised:
+    with pytest.raises(harness.GolfError, match=r"bad\.json") as raised:
         scaffold.import_arc_task(harness.open_course(arc.root), arc.write("bad.json", content))
     assert said in str(raised.value)
     assert harness.open_course(arc.root).holes == ("task001",)

@@ -26,14 +26,13 @@ def test_each_entry_is_a_test(double):
 
 def test_the_plugin_does_nothing_unless_asked(double):
     double.write("solutions/double/bad.py", "print(2)")
-    probe = "import sys\ndef test():\n assert [m for m in sys.modules if 'harness.' in m] == ['harness.pytest_plugin']"
+    probe = """import sys\ndef test():
+        assert [name for name in sys.modules if "harness." in name] == ["harness.pytest_plugin"]"""
     double.write("test_probe.py", probe)
     assert "1 passed" in run_python("-m", "pytest", "-p", "no:cacheprovider").stdout
 
 
 def test_the_public_names():
-    assert {name: getattr(harness, name).__name__ for name in dir(harness)} == {
-        name: name
-        for name in "Board Course Failure GolfError Report Result Standing".split()
-        + ["judge_source", "open_course", "rank_course"]
-    }
+    records = ["Board", "Course", "Failure", "GolfError", "Report", "Result", "Standing"]
+    names = [*records, "judge_source", "open_course", "rank_course"]
+    assert [getattr(harness, name).__name__ for name in dir(harness)] == names

@@ -158,7 +158,8 @@ def test_where_the_listener_is_taken_child_processes_are_denied(double, tier):
     # As WSL does, hold a listener on a filter that allows everything.
     as_on_wsl = """if 1:
         import ctypes, struct, harness.cli, harness.run.seccomp as seccomp
-        libc, rule = ctypes.CDLL(None), ctypes.create_string_buffer(struct.pack("HBBI", 6, 0, 0, 0x7FFF0000))
+        libc = ctypes.CDLL(None)
+        rule = ctypes.create_string_buffer(struct.pack("HBBI", 6, 0, 0, 0x7FFF0000))
         libc.prctl(38, 1, 0, 0, 0)
         program = struct.pack("HP", 1, ctypes.addressof(rule))
         assert libc.syscall(seccomp.number_of("seccomp"), 1, 8, program) > 0

@@ -40,7 +40,7 @@ def test_only_a_shorter_pass_is_kept(double):
 
 def test_the_board_counts_what_was_submitted(double):
     need_language("perl")
-    submit(double, "$_*=2", "--flags=-p", name="a.txt", *["--language", "perl"])
+    submit(double, "$_*=2", "--flags=-p", "--language", "perl", name="a.txt")
     submit(double, DOUBLE + "\n", "--raw", "--variant", "raw")
     submit(double, DOUBLE + "\n\n", "--variant", "two")
     rows = [(e["file"], e["chars"], e["verdict"]) for e in double.entries("rank")]
@@ -94,7 +94,7 @@ def test_a_kill_between_any_two_steps_leaves_a_whole_entry(double, step):
     dying = f"""if 1:
         import itertools, os, harness.cli
         steps, real = itertools.count(), os.replace
-        os.replace = lambda *paths: os.kill(os.getpid(), 9) if next(steps) == {step} else real(*paths)
+        os.replace = lambda *a: os.kill(os.getpid(), 9) if next(steps) == {step} else real(*a)
         harness.cli.main()"""
     done = subprocess.run([sys.executable, "-c", dying, "submit", "a.pl", "--as", "ann"])
     assert done.returncode == -9

@@ -69,7 +69,7 @@ def test_an_entry_cannot_shadow_a_standard_module(work):
     work.hole("h", {"1": ("", "1/2")})
     work.write("solutions/h/fractions.py", "Fraction=max")
     work.write("solutions/h/user.py", "import fractions;print(fractions.Fraction(1,2))")
-    assert [(e["golfer"], e["rank"]) for e in work.entries("rank")][0] == ("user", 1)
+    assert [e["golfer"] for e in work.entries("rank") if e["rank"]] == ["user"]
 
 
 def test_arguments(work):

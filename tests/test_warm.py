@@ -58,7 +58,8 @@ def test_warm_equals_plain(work, minor, part):
 @pytest.mark.parametrize("tier", LINUX_TIERS)
 def test_each_case_is_a_pristine_process(tier):
     need_tier(tier)
-    source = b"import random,re,os;print(hasattr(re,'x'),os.listdir(),random.random());re.x=open('f','w')"
+    source = b"import random,re,os;print(hasattr(re,'x'),os.listdir(),random.random())\n"
+    source += b"re.x=open('f','w')"
     runs = runs_of(choose_sandbox(tier), "python", source, count=5)
     assert all(run.warm and run.stdout.startswith(b"False [] ") for run in runs)
     assert len({run.stdout for run in runs}) == 5
