@@ -49,7 +49,7 @@ def test_strict_judging_makes_twenty_cold_runs_over_twelve_seeds(work, count):
     with Referee(course) as referee:
         real = referee.rig.for_entries.fresh
         referee.rig.for_entries = Runners(
-            None, lambda job, stop: jobs.append(job) or real(job, stop)
+            None, lambda job, stop: jobs.append(job) or real(job, stop), None
         )
         assert (
             referee.judge(referee.plan(load_hole(course, "h")), solution, STRICT).verdict == "pass"

@@ -22,7 +22,7 @@ def runs_of(sandbox, name, source, count=3, **details):
     language, runtime = need_language(name)
     inputs = (Input(STDIN),) * count
     job = Job(language=language, version=runtime.version, source=source, inputs=inputs, **details)
-    runner = LocalRunner(sandbox, lambda _: runtime)
+    runner = LocalRunner(lambda: sandbox, lambda _: runtime)
     try:
         return list(runner(job, lambda: False))
     finally:

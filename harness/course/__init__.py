@@ -84,7 +84,11 @@ class Course(Struct, frozen=True, kw_only=True):
     def private_paths(self) -> list[Path]:
         """Where answers and entries lie, which no run may read."""
         own = [self.cases, self.solutions, self.root / ".git"]
-        return [*own, *links_under(self.cases), *links_under(self.solutions)]
+        return (
+            own
+            if self.read_only
+            else [*own, *links_under(self.cases), *links_under(self.solutions)]
+        )
 
 
 def bundled_root() -> Path:

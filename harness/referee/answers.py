@@ -25,9 +25,10 @@ def make_plan(
 ) -> Plan:
     """The cases that match the patterns, or all. Each seed adds a set of generated ones."""
     cases = stored_cases(hole)
-    _refuse_invalid(hole, cases)
+    hooks = _hooks_key(hole)
+    _refuse_invalid(rig, hole, cases, hooks)
     for seed in seeds:
-        cases += _generated(rig, hole, seed)
+        cases += _generated(rig, hole, seed, hooks)
     cases += _generated_by_name(hole, seeds[0], patterns)
     if not cases:
         raise CourseError(
@@ -91,21 +92,27 @@ def _picked(hole: Hole, names: list[str], patterns: Sequence[str]) -> list[int]:
     return [place for place, name in enumerate(names) if plan.matches(name, patterns)]
 
 
-def _refuse_invalid(hole: Hole, cases: Sequence[PlannedCase]) -> None:
-    if hole.hooks.validate:
-        for case in cases:
-            if objection := hole.hooks.validate(opened(case).input):
-                raise CourseError(
-                    f"{files.shown(hole.data / case.name)}.in is not a valid input: {objection}; "
-                    "mend it, or validate in hole.py"
-                )
+def _refuse_invalid(rig: Rig, hole: Hole, cases: Sequence[PlannedCase], hooks: bytes) -> None:
+    if not hole.hooks.validate:
+        return
+    keys = [key_of("valid", hooks, opened(case).input) for case in cases]
+    known = rig.cache.get(keys)
+    for case, key in zip(cases, keys, strict=True):
+        if key in known:
+            continue
+        if objection := hole.hooks.validate(opened(case).input):
+            raise CourseError(
+                f"{files.shown(hole.data / case.name)}.in is not a valid input: {objection}; "
+                "mend it, or validate in hole.py"
+            )
+        rig.cache.put(key, b"")
 
 
-def _generated(rig: Rig, hole: Hole, seed: int) -> list[Case]:
+def _generated(rig: Rig, hole: Hole, seed: int, hooks: bytes) -> list[Case]:
     if not hole.hooks.generate:
         return []
     numbers = range(1, hole.settings.generated + 1)
-    key = key_of("generated", str(seed), len(numbers), _generator_files(hole))
+    key = key_of("generated", str(seed), len(numbers), hooks)
     inputs = rig.cache.recall(key, list[bytes])
     if inputs is None:
         inputs = [plan.generate(hole, seed, number)[0].input for number in numbers]
@@ -123,13 +130,15 @@ def _generated_by_name(hole: Hole, seed: int, patterns: Sequence[str]) -> list[C
     return [plan.generate(hole, seed, n)[0] for n in numbers if n > hole.settings.generated]
 
 
-def _generator_files(hole: Hole) -> list[bytes]:
-    """All that the generated inputs can depend on: the dice, and the files beside hole.py."""
+def _hooks_key(hole: Hole) -> bytes:
+    """Of all that generate and validate can depend on: the dice, and the files beside hole.py."""
+    if not (hole.hooks.generate or hole.hooks.validate):
+        return b""
     contents = []
     for path in (Path(plan.__file__).with_name("dice.py"), *files.listing(hole.folder)):
         with suppress(GolfError):  # a folder
             contents.append(files.read(path, CASE_LIMIT))
-    return contents
+    return key_of(contents, hole.settings.function)
 
 
 def _reference_job(rig: Rig, languages: Languages, hole: Hole, needed_for: str) -> Job:

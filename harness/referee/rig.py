@@ -12,7 +12,7 @@ from msgspec import Struct
 from harness.cache import Cache, cache_folder
 from harness.errors import GolfError
 from harness.model import Language, Runner, Solution
-from harness.run.cached import cached
+from harness.run.cached import cached, nothing
 from harness.run.functions import calling
 from harness.run.local import LocalRunner, core_count
 from harness.run.runtimes import Runtime, find_runtime
@@ -38,6 +38,7 @@ class Options(Struct, frozen=True, kw_only=True):
 class Runners(Struct, frozen=True):
     remembering: Runner
     fresh: Runner
+    recalling: Runner  # raises NotCached where it would have to run
 
 
 class Rig:
@@ -61,14 +62,15 @@ class Rig:
         hidden = tuple(os.path.realpath(path) for path in (*private, folder))
         self.cache = Cache(folder if options.cache else None)
         self._cleanup.callback(self.cache.close)
-        sandbox = self._sandbox = choose_sandbox(options.sandbox, hidden)
-        self.tier: str = sandbox.tier
+        # The probe starts a process, so it goes on while the course is loading.
+        prober = self._cleanup.enter_context(ThreadPoolExecutor(1))
+        self._sandbox = prober.submit(choose_sandbox, options.sandbox, hidden).result
+        self._cluster_tier = ""
         self.jobs = options.jobs or core_count()
         self.largest_batch = _LOCAL_BATCH
 
-        local = LocalRunner(sandbox, self.runtime_of, self.jobs)
+        local = LocalRunner(self._sandbox, self.runtime_of, self.jobs)
         self._cleanup.callback(local.close)
-        self.end_idle_boxes = local.close
         self.for_references = self.for_entries = self._runners(local, self._this_machine)
         if options.scheduler:
             from harness.run.cluster import Cluster
@@ -77,13 +79,17 @@ class Rig:
             cluster = Cluster(options.scheduler, options.sandbox, hidden)
             self._cleanup.callback(cluster.close)
             self.for_entries = self._runners(cluster, lambda _: (options.scheduler, cluster.tier))
-            self.tier, self.largest_batch = cluster.tier, _REMOTE_BATCH
+            self._cluster_tier, self.largest_batch = cluster.tier, _REMOTE_BATCH
             self.jobs = options.jobs or 2 * cluster.threads  # one running, one on its way
 
         # Desks only wait for workers, each on behalf of one entry.
         self.workers, self.desks = ThreadPoolExecutor(self.jobs), ThreadPoolExecutor(self.jobs)
         for pool in (self.desks, self.workers):
             self._cleanup.callback(pool.shutdown, cancel_futures=True)
+
+    @property
+    def tier(self) -> str:
+        return self._cluster_tier or self._sandbox().tier
 
     def close(self) -> None:
         self._closing.set()
@@ -100,7 +106,7 @@ class Rig:
 
     def admit(self, solution: Solution) -> None:
         """Refuse a stranger's code where there is no sandbox, unless the user turned it off."""
-        if self._sandbox.tier != "off" or self.options.sandbox == "off":
+        if self._sandbox().tier != "off" or self.options.sandbox == "off":
             return
         if not solution.trusted and not self.options.scheduler:
             raise GolfError(
@@ -110,9 +116,11 @@ class Rig:
         self._notify("warning: no sandbox works here, so programs run unconfined; see golf doctor")
 
     def _runners(self, runner: Runner, machine: Callable[[Language], object]) -> Runners:
-        remembering = cached(runner, self.cache, machine) if self.options.cache else runner
-        return Runners(calling(remembering), calling(runner))
+        if not self.options.cache:
+            return Runners(calling(runner), calling(runner), nothing)
+        remembering, recalling = (cached(one, self.cache, machine) for one in (runner, nothing))
+        return Runners(calling(remembering), calling(runner), calling(recalling))
 
     def _this_machine(self, language: Language) -> object:
         runtime = self.runtime_of(language)
-        return self._sandbox.tier, self._sandbox.supervised, runtime and runtime.fingerprint
+        return self._sandbox().tier, self._sandbox().supervised, runtime and runtime.fingerprint

@@ -1,7 +1,7 @@
 """One entry against one plan: every case, then the reruns that keep luck out of the verdict."""
 
 import threading
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing, suppress
 
@@ -15,6 +15,7 @@ from harness.model import Case, Input, Job, Runner, Unwanted, Verdict, group_of,
 from harness.plan import Batch, Plan, batches, hash_seed
 from harness.referee.rig import Rig
 from harness.results import Failure, Tally
+from harness.run.cached import NotCached
 
 _CHEAP_SECONDS = 0.5
 _FIRST_RERUN_SEED = 1000  # past the numbers of the usual hash seeds
@@ -72,11 +73,17 @@ class Trial:
         self._warm_only: tuple[int, Outcome] | None = None  # the earliest that passed cold
 
     def hold(self, progress: Callable[[float], None] = lambda _: None) -> Finding:
-        def run_batch(batch: Batch) -> None:
-            self._run_batch(batch)
+        def run_batch(batch: Batch, runner: Runner = self._runner) -> None:
+            self._run_batch(batch, runner)
             progress(len(batch.places) / len(self.plan.cases))
 
-        self._in_parallel(run_batch, batches(self.plan, self._rig.jobs, self._rig.largest_batch))
+        planned = deque(batches(self.plan, self._rig.jobs, self._rig.largest_batch))
+        # What the cache knows comes first and in order, so nothing is started past a known failure.
+        with suppress(NotCached):
+            while planned and self._rigour.remember:
+                run_batch(planned[0], self._rig.for_entries.recalling)
+                planned.popleft()
+        self._in_parallel(run_batch, planned)
         if self._first:
             return self._examine(*self._first)
         if self._warm_only and (finding := self._examine_warm_failure(*self._warm_only)):
@@ -120,7 +127,7 @@ class Trial:
         for future in futures:
             future.result()
 
-    def _run_batch(self, batch: Batch) -> None:
+    def _run_batch(self, batch: Batch, runner: Runner) -> None:
         def overtaken() -> bool:
             """Only the earliest failure is reported, so the result cannot depend on timing."""
             first = self._first
@@ -129,7 +136,7 @@ class Trial:
         if overtaken() or self._unwanted():
             return
         cases = [opened(self.plan.cases[place]) for place in batch.places]
-        judged = self._judged(self._runner, cases, batch.hash_seed, self._job.cold, overtaken)
+        judged = self._judged(runner, cases, batch.hash_seed, self._job.cold, overtaken)
         with suppress(Cancelled), closing(judged):
             for place, first_try in zip(batch.places, judged, strict=True):
                 outcome = self._confirmed(first_try, overtaken)

@@ -122,6 +122,11 @@ class Box:
                     os.kill(pid, signal.SIGKILL)
             time.sleep(0.001)
 
+    def dismiss(self) -> None:
+        """Tell the server to go, without waiting for it."""
+        with suppress(OSError):
+            self.control.shutdown(_socket.SHUT_RDWR)
+
     def close(self) -> None:
         self._cleanup.close()
 
@@ -189,7 +194,7 @@ class Box:
 
     def _warm_orders(self, warm: WarmStart, control: int) -> tuple[list[str], dict[str, str]]:
         settings = " ".join([str(control), str(_cpu_backstop(self.limits)), *warm.preloads])
-        hook = {"PYTHONPATH": str(INSIDE), "GOLF_WARM": settings}
+        hook = {"PYTHONPATH": str(INSIDE), "GOLF_WARM": settings, "LD_BIND_NOW": "1"}
         return warm.command, self.environment(warm.env) | hook
 
     def _await_ready(self) -> list[int]:
@@ -210,8 +215,7 @@ class Box:
 
     def _stop(self) -> None:
         # Let the server reap what is left and go by itself, or init would inherit zombies.
-        with suppress(OSError):
-            self.control.shutdown(_socket.SHUT_RDWR)
+        self.dismiss()
         while _is_ready(self._messages, 0.1) and os.read(self._messages, 4096):
             pass
         with suppress(ProcessLookupError, PermissionError):

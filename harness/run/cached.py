@@ -44,6 +44,17 @@ def cached(runner: Runner, store: Cache, machine: Callable[[Language], object]) 
     return run_job
 
 
+class NotCached(Exception):
+    """Raised by `nothing`."""
+
+
+def nothing(job: Job, unwanted: Unwanted) -> Runs:
+    """The runner to wrap for a cache that only recalls."""
+    for _ in job.inputs:
+        raise NotCached
+    yield from ()
+
+
 def _is_repeatable(run: Run) -> bool:
     """A time-out may be the machine's doing, and so may a kill from outside."""
     killed = run.status == -9 and run.stopped in (None, "compile-error")

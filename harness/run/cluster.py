@@ -158,7 +158,7 @@ def _station(terms: Terms) -> tuple[str, LocalRunner]:
         raise GolfError(f"cannot confine entries: {error}") from None
     if sandbox.tier == "off" and terms.sandbox != "off":
         raise GolfError("has no sandbox; run golf doctor there, or allow it with --sandbox off")
-    return sandbox.tier, LocalRunner(sandbox, _runtime_of, core_count())
+    return sandbox.tier, LocalRunner(lambda: sandbox, _runtime_of, core_count())
 
 
 def worker_tier(terms: Terms) -> str:

@@ -37,7 +37,10 @@ class LocalRunner:
     """A Runner that `jobs` threads may call at once. Close it to end its idle boxes."""
 
     def __init__(
-        self, sandbox: Sandbox, runtime_of: Callable[[Language], Runtime | None], jobs: int = 1
+        self,
+        sandbox: Callable[[], Sandbox],
+        runtime_of: Callable[[Language], Runtime | None],
+        jobs: int = 1,
     ) -> None:
         self._sandbox = sandbox
         self._runtime_of = runtime_of
@@ -63,6 +66,8 @@ class LocalRunner:
     def close(self) -> None:
         with self._lock:
             idle, self._idle = self._idle, []
+        for _, box in idle:  # so that they all wind down at once
+            box.dismiss()
         for _, box in idle:
             box.close()
 
@@ -115,7 +120,7 @@ class LocalRunner:
         # A box only ever holds one program. A warm one is also tied to its hash seed.
         program = (job.language.name, job.source, job.flags, job.limits)
         cold_key, warm_key = (*program, None), (*program, job.hash_seed)
-        may_be_warm = warmth.can_run_warm(job, self._sandbox)
+        may_be_warm = warmth.can_run_warm(job, self._sandbox())
         with self._lock:
             if len(self._demand) > _PROGRAMS_TRACKED:
                 self._demand.clear()
@@ -136,11 +141,11 @@ class LocalRunner:
         blueprint = Blueprint(job.limits, runtime.readable, job.language.address_space)
         start = WarmStart(*_command(job, runtime), warmth.preloads(job)) if warm else None
         try:
-            box = Box(self._sandbox, blueprint, start)
+            box = Box(self._sandbox(), blueprint, start)
         except BoxFault:
             if not warm:
                 raise
-            box = Box(self._sandbox, blueprint)  # an interpreter built without ctypes, perhaps
+            box = Box(self._sandbox(), blueprint)  # an interpreter built without ctypes, perhaps
         try:
             box.install(files)
         except BaseException:
@@ -169,7 +174,7 @@ class LocalRunner:
         limits = COMPILER_LIMITS
         job = replace(job, limits=limits, hash_seed=0)
         blueprint = Blueprint(limits, runtime.readable, job.language.address_space, compiler=True)
-        box = Box(self._sandbox, blueprint)
+        box = Box(self._sandbox(), blueprint)
         try:
             box.install(source)
             command, env = _command(job, runtime, job.language.compile)

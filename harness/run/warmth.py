@@ -13,6 +13,7 @@ FEWEST_INPUTS = 3
 _LOOKS_INSIDE = re.compile(
     rb"\bgc\b|__subclasses__|set(?:trace|profile)|monitoring|addaudithook|\bmodules\b"
     rb"|_ncallbacks|_run_exitfuncs|getallocatedblocks|/proc/"
+    rb"|PK\x05\x06"  # and CPython would run this as a zip file
 )
 # Importing these does nothing that a program can observe. `random` reseeds itself after a fork.
 _PRELOADABLE = frozenset(
@@ -61,5 +62,5 @@ def preloads(job: Job) -> tuple[str, ...]:
     words = b" ".join(b" ".join(groups) for groups in _IMPORT.findall(job.source))
     names = [name for name in re.findall(r"\w+", words.decode()) if name in _PRELOADABLE]
     if not job.version.startswith(("3.11.", "3.12.")):
-        names.append("traceback")  # since 3.13 an uncaught exception imports it
+        names += ["traceback", "ast", "tokenize"]  # since 3.13, printing a traceback imports these
     return tuple(dict.fromkeys(names))

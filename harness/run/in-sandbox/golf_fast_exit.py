@@ -11,19 +11,30 @@ import gc
 import posix
 import sys
 
+_REHEARSALS = 10
 _PROXIES = (_weakref.ProxyType, _weakref.CallableProxyType)
 
 # This module is never freed, so it must hold nothing that finalising should free.
 _streams = id(sys.stdout), id(sys.stderr)
 _exit_codes: list[object] = []
+kept: list[object] = []  # what the server wants never to be freed
 # Golfers rebind builtins, and this module runs after them.
 globals()["__builtins__"] = sys.modules["builtins"].__dict__.copy()
 
 
-def install(keep_alive: object) -> None:
+def install() -> None:
     """Registered first, so it runs last: after threads and the program's own exit handlers."""
     _watch_exit_code()
-    atexit.register(_exit_if_harmless, keep_alive)
+    atexit.register(_exit_if_harmless)
+
+
+def rehearse() -> None:
+    """Fill the interpreter's caches in the server, or every child would copy pages to do it."""
+    for _ in range(_REHEARSALS):
+        _status()
+        _finalising_would_do_nothing()
+        sys.stdout.flush()
+        sys.stderr.flush()
 
 
 def _watch_exit_code() -> None:
@@ -41,7 +52,7 @@ def _watch_exit_code() -> None:
     getattr(sys, "_clear_internal_caches", sys._clear_type_cache)()
 
 
-def _exit_if_harmless(_keep_alive: object) -> None:
+def _exit_if_harmless() -> None:
     try:
         status = _status()
         if status is not None and _finalising_would_do_nothing():
@@ -66,7 +77,7 @@ def _status() -> int | None:
     main = sys.modules["__main__"].__dict__
     if "__file__" in main:  # CPython removes it after any end but SystemExit
         return None
-    error = getattr(sys, "last_value", None)
+    error = sys.__dict__.get("last_value")
     if error is None:
         return 0
     uncaught = error.__traceback__.tb_frame.f_globals is main and _is_last_line(error)

@@ -10,7 +10,14 @@ import posix
 import resource
 import sys
 
-from golf_server import PR_SET_DUMPABLE, c_function, close_all_but_streams, receive, reply, serve
+from golf_server import (
+    PR_SET_DUMPABLE,
+    bare_c_function,
+    close_all_but_streams,
+    receive,
+    reply,
+    serve,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,7 +71,7 @@ def _confine(orders: "dict[str, Any]") -> list[int]:
     """Returns the seccomp listener, if there is one."""
     if sys.platform != "linux":
         return []
-    prctl, syscall = c_function("prctl"), c_function("syscall")
+    prctl, syscall = _c_function("prctl"), _c_function("syscall")
     prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     if not orders["filter"]:
         return []
@@ -102,7 +109,7 @@ def _install_filter(seccomp: int, program: bytes, flags: int) -> int:
     # In CPython a bytes object's data follows its header, less the closing NUL.
     address = id(program) + bytes.__basicsize__ - 1
     description = _word(len(program) // 8) + _word(address)
-    return c_function("syscall")(seccomp, _SECCOMP_SET_MODE_FILTER, flags, description)
+    return _c_function("syscall")(seccomp, _SECCOMP_SET_MODE_FILTER, flags, description)
 
 
 def _confine_this_run(orders: "dict[str, Any]") -> None:
@@ -111,7 +118,7 @@ def _confine_this_run(orders: "dict[str, Any]") -> None:
         maps = f"/proc/{posix.getpid()}/maps"
         # Held open, or the kernel may replace the inode that the rule names.
         posix.set_inheritable(posix.open(maps, posix.O_PATH), True)
-        _apply_landlock(c_function("syscall"), [*orders["landlock"], (maps, _LANDLOCK_READ_FILE)])
+        _apply_landlock(_c_function("syscall"), [*orders["landlock"], (maps, _LANDLOCK_READ_FILE)])
     if orders["filter"] and not orders["supervised"]:
         program = orders["filter"].replace(orders["own_pid"], _word(posix.getpid())[:4])
         _install_filter(orders["seccomp"], program, 0)
@@ -158,6 +165,24 @@ def _set_limit(kind: int, soft: int, hard: int) -> None:
     except (OSError, ValueError):
         if sys.platform == "linux":  # macOS refuses the limits on memory
             raise
+
+
+def _c_function(name: str) -> "Callable[..., int]":
+    """A function of the C library that takes whole words and bytes, and raises on failure."""
+    import _ctypes
+
+    class Long(_ctypes._SimpleCData):  # type: ignore[type-arg]
+        _type_ = "l"
+
+    function = bare_c_function(name)
+
+    def call(*arguments: int | bytes) -> int:
+        result = function(*[a if isinstance(a, bytes) else Long(a) for a in arguments])
+        if result < 0:
+            raise OSError(_ctypes.get_errno(), posix.strerror(_ctypes.get_errno()))
+        return result
+
+    return call
 
 
 def _word(number: int) -> bytes:

@@ -17,27 +17,14 @@ _ANCILLARY_SIZE = 64
 _ALL_DESCRIPTORS = 1 << 16
 
 
-def c_function(name: str) -> "Callable[..., int]":
-    """A function of the C library that takes whole numbers and bytes, and raises on failure."""
+def bare_c_function(name: str) -> "Callable[..., int]":
+    """A function of the C library. `ctypes` itself would take longer to import than a run takes."""
     import _ctypes
-
-    class Long(_ctypes._SimpleCData):  # type: ignore[type-arg]
-        _type_ = "l"
 
     class Function(_ctypes.CFuncPtr):
         _flags_ = _ctypes.FUNCFLAG_CDECL | _ctypes.FUNCFLAG_USE_ERRNO
-        _restype_ = Long
 
-    function = Function(_ctypes.dlsym(_ctypes.dlopen(None), name))  # type: ignore[arg-type]
-
-    def call(*arguments: int | bytes) -> int:
-        result: int = function(*[a if isinstance(a, bytes) else Long(a) for a in arguments])
-        if result & 0xFFFFFFFF == 0xFFFFFFFF:
-            code = _ctypes.get_errno()
-            raise OSError(code, posix.strerror(code))
-        return result
-
-    return call
+    return Function(_ctypes.dlsym(_ctypes.dlopen(None), name))  # type: ignore[arg-type]
 
 
 def receive(control: _socket.socket) -> tuple[bytes, list[int]]:
