@@ -40,7 +40,7 @@ def judge(case: Case, run: Run, hash_seed: int, checker: Checker, settings: Sett
     if not run.status:
         return Outcome(case, run, hash_seed, "wrong", objection or "")
     reason = objection or "the hole demands a clean exit"
-    return Outcome(case, run, hash_seed, "crash", f"{ending(run.status)}; {reason}")
+    return Outcome(case, run, hash_seed, "crash", f"{reason} ({ending(run.status)})")
 
 
 def ending(status: int) -> str:

@@ -31,10 +31,12 @@ def test_a_golfers_loop(double):
     double.write("solutions/double/leader.py", DOUBLE)
     double.write("a.py", "x=int(input());print(x+x)\n")
     with watching(double) as shown:
-        shown("✓ pass  25 chars, 25 bytes  leader +4  ★ new best, kept")
+        shown("✓ pass  25 chars, 25 bytes  leader 21 (+4)  ★ kept")
 
         double.write("a.py", "print(abs(int(input()))*2)")
-        assert "case       3" in shown("✗ wrong  26 chars, 26 bytes (+1)  best +1  leader +5")
+        assert "case       3" in shown(
+            "✗ wrong  26 chars, 26 bytes (+1)  best 25 (+1)  leader 21 (+5)"
+        )
 
         double.write(".a.py.swp", "print(0)").replace(double.root / "a.py")
         assert "case       3" in shown("✗ wrong  8 chars")  # the last failing case goes first
@@ -43,7 +45,7 @@ def test_a_golfers_loop(double):
         double.write("a.py", f"import os;os.system({sleep!r})")
         eventually(lambda: running(sleep))
         double.write("a.py", DOUBLE + ";")
-        assert "timeout" not in shown("✓ pass  22 chars, 22 bytes (+14)  best -3  leader +1  ★")
+        assert "timeout" not in shown("✓ pass  22 chars, 22 bytes (+14)  best 25 (-3)")
         assert not running(sleep)
 
         double.write("cases/double/data/new/1.in", "5")

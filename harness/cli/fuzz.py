@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from harness import files
 from harness.cli import console, options
-from harness.cli.loose import tell_notes, unranked_report
+from harness.cli.loose import tell_notes, tell_sandbox, unranked_report
 from harness.course.entries import load_file
 from harness.course.holes import load_hole
 from harness.fuzz import fuzz, save
@@ -61,7 +61,8 @@ def fuzz_command(file: Path, seconds: float, saving: bool, **given: Any) -> int:
         text = (
             verdict_text(result, replay) if result.failure else headline(result, replay.file, calm)
         )
-        tell_notes([result], report)
+        tell_sandbox(referee)
+        tell_notes([result])
         console.emit("\n".join([text, *map(visible, saved)]) + "\n", given["output"])
     return options.status_of([result])
 

@@ -42,8 +42,11 @@ def unranked_report(referee: Referee, holes: Sequence[Hole], results: Sequence[R
     )
 
 
-def tell_notes(results: Sequence[Result], report: Report) -> None:
-    console.note(f"sandbox: {report.sandbox}")
+def tell_sandbox(referee: Referee) -> None:
+    referee.notify(f"sandbox: {referee.rig.tier}")
+
+
+def tell_notes(results: Sequence[Result]) -> None:
     for result in results:
         if result.notes:
             console.note(f"{result.file}: {'; '.join(result.notes)}")

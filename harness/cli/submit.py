@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from harness import files
 from harness.bundle import is_bundle, read_bundle
 from harness.cli import console, options
-from harness.cli.loose import tell_notes
+from harness.cli.loose import tell_notes, tell_sandbox
 from harness.course import Course
 from harness.course.entries import entry_stem, load_file
 from harness.course.holes import load_hole, load_settings
@@ -46,6 +46,9 @@ def submit_command(file: Path, golfer: str, variant: str, **given: Any) -> int:
         referee.audience.expect(len(submissions))
         for sent in submissions:
             receipts.append(submit(referee, load_hole(course, sent.hole), sent, golfer, variant))
+            if given["format"] == "table":
+                tell_sandbox(referee)
+                tell_notes([] if is_bundle(file) else [receipts[-1].result])
             texts.append(_text(receipts[-1], sent, file, given) + "\n")
             console.emit(texts.pop() if streams else "")
         # Only part of the course was judged, so there is no overall table to give.
@@ -58,7 +61,6 @@ def submit_command(file: Path, golfer: str, variant: str, **given: Any) -> int:
         kept, passed = sum(bool(r.kept) for r in results), sum(not r.failure for r in results)
         texts.append(f"{passed} of {plural(len(results), 'file')} passed; {kept} kept\n")
     console.emit("".join(texts), given["output"])
-    tell_notes([] if is_bundle(file) else results, report)
     return options.status_of(results)
 
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from harness import files as disk
 from harness.cli import completion, console, options
-from harness.cli.loose import custom_case, read_input, tell_notes, unranked_report
+from harness.cli.loose import custom_case, read_input, tell_notes, tell_sandbox, unranked_report
 from harness.course import Course, links_under, no_course
 from harness.course.entries import load_file
 from harness.course.holes import load_hole, loose_hole
@@ -88,7 +88,8 @@ def test_command(files: tuple[Path, ...], all_cases: bool, watch: bool, **given:
     else:
         shown = zip(files, played, results, strict=True)
         texts = [_text(file, plan, result, all_cases, given) for file, plan, result in shown]
-        tell_notes(results, report)
+        tell_sandbox(referee)
+        tell_notes(results)
         console.emit("".join(texts), given["output"])
     return options.status_of(results)
 

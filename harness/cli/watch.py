@@ -58,11 +58,11 @@ def _screen(update: Update) -> str:
     if update.change is not None:
         parts[-1] += f" ({signed(update.change)})"
     if update.best is not None:
-        parts.append(f"best {signed(length - update.best)}")
+        parts.append(f"best {update.best} ({signed(length - update.best)})")
     if update.leader is not None:
-        parts.append(f"leader {signed(length - update.leader)}")
+        parts.append(f"leader {update.leader} ({signed(length - update.leader)})")
     if update.kept:
-        parts.append(paint("★ new best, kept", "green"))
+        parts.append(paint("★ kept", "green"))
     lines = ["  ".join(parts)]
     if result.failure:
         lines += failure_lines(result.failure, None, name_case=True)

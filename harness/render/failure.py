@@ -97,7 +97,9 @@ def _parts(failure: Failure) -> Iterator[tuple[str, list[str]]]:
     if failure.stderr.strip():
         # Markers under a golfed line mostly point past the edge of the screen.
         said = [line for line in visible_lines(failure.stderr.rstrip()) if line.strip(" ^~")]
-        yield "stderr", [clip(line, _ROOM) for line in said[-_STDERR_LINES:]]
+        # Many programs end by an exception on purpose. If the line is there, that is not the bug.
+        most = 1 if difference and difference.output is not None else _STDERR_LINES
+        yield "stderr", [clip(line, _ROOM) for line in said[-most:]]
 
 
 def _some(text: str, most: int) -> list[str]:
