@@ -8,10 +8,9 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
+import distributed
 import pytest
 from helpers import DOUBLE, GOLF, eventually, running
-
-distributed = pytest.importorskip("distributed")
 
 DASK = Path(sys.executable).with_name("dask")
 

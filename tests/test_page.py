@@ -71,7 +71,11 @@ def test_in_a_browser(club, browser):
 
     def shown(selector):
         found = browser.find_elements("css selector", selector)
-        return [element.text.split(" ")[0] for element in found if element.is_displayed()]
+        return [
+            element.text.split()[0] if element.text else ""
+            for element in found
+            if element.is_displayed()
+        ]
 
     def press(*keys):
         ActionChains(browser).send_keys(*keys).perform()

@@ -34,11 +34,12 @@ def record_chart(accepted: Iterable[Solution], by: Measure) -> Chart | None:
         return None
     times = [datetime.fromisoformat(one.submitted).timestamp() for one in best if one.submitted]
     undated = len(best) - len(times)
-    start = _LEFT + 40 * undated
-    span = times[-1] - times[0] if times else 0
-    xs = [_LEFT] * undated + [
-        start + (_RIGHT - 20 - start) * (t - times[0]) / (span or 1) for t in times
-    ]
+    start, end = _LEFT + 40 * undated, _RIGHT - 20
+    if len(best) == 1:
+        xs: list[float] = [_LEFT]
+    else:
+        span = times[-1] - times[0] or 1
+        xs = [_LEFT] * undated + [end - (end - start) * (times[-1] - t) / span for t in times]
     longest, shortest = best[0].length(by), best[-1].length(by)
     records = []
     for x, one in zip(xs, best, strict=True):
