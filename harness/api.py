@@ -4,6 +4,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from harness.course import Course, open_course
 from harness.course.entries import Overrides, from_bytes, oversized
 from harness.course.holes import load_hole
@@ -12,7 +14,6 @@ from harness.model import SOURCE_LIMIT, Measure
 from harness.referee import Options, Referee
 from harness.referee.leaderboard import leaderboard
 from harness.results import Report, Result
-from harness.text import encode
 
 CourseLike = Course | str | os.PathLike[str] | None
 
@@ -33,10 +34,14 @@ def judge_source(
     """Judge a program against a hole, as `golf test` does, and record nothing."""
     opened = _opened(course)
     played = load_hole(opened, opened.hole_named(hole))
-    saved = encode(source) if isinstance(source, str) else source
+    if not (isinstance(source, str | bytes) and isinstance(flags, str)):
+        raise GolfError("source must be the program's str or bytes, and flags one str")
+    saved = source.encode("utf-8", "surrogatepass") if isinstance(source, str) else source
     overrides = Overrides(language, flags, raw or played.settings.raw_source)
     if len(saved) > SOURCE_LIMIT:
-        solution = oversized(Path("source"), opened.languages, len(saved))
+        solution = replace(
+            oversized(Path("source"), opened.languages, len(saved)), language=language
+        )
     else:
         solution = from_bytes(saved, Path("source"), opened.languages, overrides, trusted=False)
     with Referee(opened, Options(seed=seed, jobs=jobs, cache=cache, sandbox=sandbox)) as referee:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from msgspec.structs import replace
+
 from harness import files
 from harness.course import Course
 from harness.course.entries import (
@@ -36,7 +38,7 @@ def read_bundle(
     course: Course, bundle: Path, overrides: Overrides, notify: Callable[[str], None]
 ) -> Iterator[tuple[str, Solution, bytes]]:
     """Each entry's hole, its solution, and its bytes as saved. Nothing is unpacked to disk."""
-    members = _folder_members(bundle) if bundle.is_dir() else _zip_members(bundle)
+    members = _folder_members(bundle, notify) if bundle.is_dir() else _zip_members(bundle)
     holes = {hole.casefold(): hole for hole in course.holes}
     names = [path for path in members if is_entry_name(path.name)]
     strays = [path.name for path in names if path.stem.casefold() not in holes]
@@ -55,18 +57,26 @@ def read_bundle(
                 yield hole, oversized(path, course.languages, error.size), b""
                 continue
             beside = path.with_name(path.name + ".toml")
-            record = parse_record(members[beside](), beside) if beside in members else None
+            record, refusal = None, ""
+            try:
+                record = parse_record(members[beside](), beside) if beside in members else None
+            except GolfError as error:
+                refusal = str(error)
             told = Overrides(overrides.language, overrides.flags, raw)
-            yield (
-                hole,
-                from_bytes(saved, path, course.languages, told, record, trusted=False),
-                saved,
-            )
+            solution = from_bytes(saved, path, course.languages, told, record, trusted=False)
+            yield hole, replace(solution, refusal=refusal or solution.refusal), saved
 
 
-def _folder_members(folder: Path) -> dict[Path, Reader]:
-    plain = [path for path in files.listing(folder) if path.is_file() and not path.is_symlink()]
-    return {path: partial(files.read, path, SOURCE_LIMIT) for path in plain}
+def _folder_members(folder: Path, notify: Callable[[str], None]) -> dict[Path, Reader]:
+    members: dict[Path, Reader] = {}
+    for path in files.listing(folder):
+        if path.is_symlink():  # it could lead to an answer
+            notify(f"passed over, as it is a link: {path}")
+        elif path.is_dir():
+            members |= _folder_members(path, notify)
+        elif path.is_file():
+            members[path] = partial(files.read, path, SOURCE_LIMIT)
+    return members
 
 
 def _zip_members(path: Path) -> dict[Path, Reader]:
@@ -107,7 +117,7 @@ def best_entries(report: Report, golfer: str = "") -> dict[str, Result]:
     best: dict[str, Result] = {}
     for board in report.holes:
         for entry in board.entries:
-            if entry.rank is not None and golfer in ("", entry.golfer):
+            if entry.rank is not None and golfer.casefold() in ("", entry.golfer.casefold()):
                 best.setdefault(board.hole, entry)
     return best
 
@@ -122,7 +132,9 @@ def zip_of(course: Course, entries: dict[str, Result]) -> bytes:
             path = course.root / entry.file
             name = hole + path.suffix.lower()
             raw = load_settings(course, hole).raw_source
-            archive.writestr(name, load_entry(course, path, raw).source)
+            source = load_entry(course, path, raw).source
+            # A newline that is counted must not be taken for an editor's when it is read again.
+            archive.writestr(name, source + b"\n" * (source.endswith(b"\n") and not raw))
             if entry.flags or entry.language not in course.languages:
                 record = tomli_w.dumps({"language": entry.language, "flags": entry.flags})
                 archive.writestr(f"{name}.toml", record)

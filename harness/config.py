@@ -80,6 +80,10 @@ def refuse_unknown_keys(table: dict[str, Any], known: Collection[str], where: st
 
 def refuse_bad_patterns(patterns: Iterable[str], where: str) -> None:
     for pattern in patterns:
+        if "\b" in pattern:
+            raise CourseError(
+                f"{where}: in double quotes \\b is a backspace; put the pattern in 'single quotes'"
+            )
         try:
             re.compile(pattern)
         except re.error as error:

@@ -1,5 +1,6 @@
 """Reading files within a limit, and writing them so that no crash leaves half of one."""
 
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -88,10 +89,9 @@ def write(path: Path, data: bytes) -> None:
 
 
 def cannot_write(path: Path, error: OSError) -> GolfError:
-    return GolfError(
-        f"cannot write {shown(path)}: {error.strerror}; free some space, or check the path "
-        "and its permissions"
-    )
+    is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    remedy = "free some space" if is_full else "check the path and its permissions"
+    return GolfError(f"cannot write {shown(path)}: {error.strerror}; {remedy}")
 
 
 @contextmanager

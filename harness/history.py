@@ -39,6 +39,7 @@ def history_of_golfer(
     own = [path for path in known if split_name(path.stem)[0].casefold() == owner.casefold()]
     if not own:
         raise GolfError(f"{golfer} has no entry in {hole}; golf rank {hole} lists the golfers")
+    own = [path for path in own if split_name(path.stem)[0] == owner] or own
     wanted = (variant or implied).casefold()
     found = [path for path in own if split_name(path.stem)[1].casefold() == wanted]
     found = found or ([] if wanted else own)

@@ -2,10 +2,12 @@
 
 import re
 import signal
+from unicodedata import normalize
 
 from msgspec import Struct
 
 from harness.checkers import Checker, first_difference
+from harness.errors import CourseError
 from harness.languages import Languages, belongs_to
 from harness.model import Case, Hole, Run, Settings, Solution, Verdict
 from harness.results import Failure
@@ -34,7 +36,11 @@ def judge(case: Case, run: Run, hash_seed: int, checker: Checker, settings: Sett
         return Outcome(case, run, hash_seed, run.stopped, run.why)
     if run.status and settings.function:
         return Outcome(case, run, hash_seed, "crash", "no result")
-    objection = checker(case.input, run.stdout, case.answer)
+    try:
+        objection = checker(case.input, run.stdout, case.answer)
+    except CourseError as error:
+        seed = "" if case.seed is None else f", seed {case.seed}"
+        raise CourseError(f"{error} ({case.name}{seed})") from error
     if objection is None and not (run.status and settings.clean_exit):
         return Outcome(case, run, hash_seed, "pass")
     if not run.status:
@@ -56,8 +62,10 @@ def broken_rule(solution: Solution, settings: Settings, languages: Languages) ->
     allowed = settings.languages
     if allowed and not any(belongs_to(languages, solution.language, name) for name in allowed):
         return f"the hole takes only {', '.join(allowed)}"
+    source = decode(solution.source)
+    texts = source, normalize("NFKC", source), *solution.flags  # Python reads ｅval as eval
     for pattern in settings.forbid:
-        if any(re.search(pattern, text) for text in (decode(solution.source), *solution.flags)):
+        if any(re.search(pattern, text) for text in texts):
             return f"the hole forbids {pattern}"
     return None
 

@@ -207,4 +207,4 @@ def group_of(case_name: str) -> str:
 
 
 def is_secret(case_name: str) -> bool:
-    return group_of(case_name).lower() == "secret"
+    return "secret" in case_name.lower().split("/")[:-1]

@@ -11,6 +11,8 @@ from harness.plan import Plan
 from harness.referee import Referee
 from harness.results import Result
 
+EARLIER = "the output as it was"
+
 
 class Attempt(Struct, frozen=True):
     form: str
@@ -26,7 +28,15 @@ class Packed(Struct, frozen=True):
     best: Solution | None = None  # None where the original fails
 
 
-def pack(referee: Referee, plan: Plan, solution: Solution, by: Measure, seconds: float) -> Packed:
+def pack(
+    referee: Referee,
+    plan: Plan,
+    solution: Solution,
+    by: Measure,
+    seconds: float,
+    earlier: bytes = b"",
+) -> Packed:
+    """`earlier` is what the output holds now. It competes too, so a better pack is never lost."""
     if not belongs_to(referee.course.languages, solution.language, "python"):
         raise GolfError(f"{solution.file} is not Python, the only language that golf can pack")
     referee.audience.expect(3)
@@ -35,7 +45,8 @@ def pack(referee: Referee, plan: Plan, solution: Solution, by: Measure, seconds:
         return Packed(original)
     candidates = [
         (form.name, _with_source(solution, form.source, plan.hole.settings.raw_source))
-        for form in packing.forms(solution.source, by, seconds)
+        for form in [packing.Form(EARLIER, earlier)] * bool(earlier)
+        + packing.forms(solution.source, by, seconds)
     ]
     referee.audience.advance(1)
     attempts, best, chosen = [], solution, None

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from itertools import groupby
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness.errors import CourseError
 from harness.model import MIB, Case, Hole, PlannedCase
@@ -32,6 +33,10 @@ class Plan(Struct, frozen=True):
     hole: Hole
     cases: Sequence[PlannedCase]
     hash_seeds: Sequence[int]
+
+    def with_time_limit(self, seconds: float) -> "Plan":
+        settings = replace(self.hole.settings, time_limit=seconds)
+        return replace(self, hole=replace(self.hole, settings=settings))
 
 
 def fresh_seed() -> int:

@@ -9,7 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from harness import files
-from harness.course import open_course
+from harness.course import Course, open_course
 from harness.course.entries import entry_files, load_entry
 from harness.course.holes import load_hole
 from harness.errors import GolfError
@@ -21,12 +21,27 @@ from harness.render.verdict import verdict_text
 from harness.text import visible
 
 
+def refuse_importing_entries(course: str, paths: list[Path]) -> None:
+    """pytest imports what it is pointed at, and any conftest.py there, outside the sandbox."""
+    opened = _opened(course)
+    for path in paths:
+        if any(map(path.resolve().is_relative_to, (opened.cases, opened.solutions))):
+            raise pytest.UsageError(
+                f"pytest would import entries in {visible(str(path))} unconfined; run it from "
+                "the course's top folder, and pick entries with -k"
+            )
+
+
+def _opened(folder: str) -> Course:
+    try:
+        return open_course(folder or None)
+    except GolfError as error:
+        raise pytest.UsageError(visible(str(error))) from None
+
+
 class GolfSession:
     def __init__(self, config: pytest.Config) -> None:
-        try:
-            self.course = open_course(config.getoption("golf") or None)
-        except GolfError as error:
-            raise pytest.UsageError(visible(str(error))) from None
+        self.course = _opened(config.getoption("golf"))
         self._config = config
         # Only the hole in play is held in memory.
         self.plan = lru_cache(maxsize=1)(self._plan)
@@ -89,7 +104,8 @@ class Entry(pytest.Item):
         if result.failure:
             shown = replace(result, failure=without_secrets(result.failure))
             options = ("--course", files.shown(golf.course.root), "--hole", hole)
-            report = verdict_text(shown, Replay(files.shown(self.path), options))
+            replay = Replay(files.shown(self.path), options, not plan.hole.settings.function)
+            report = verdict_text(shown, replay)
             pytest.fail(plain(report), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, None, str]:

@@ -16,6 +16,17 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    given = early_config.known_args_namespace
+    if given.golf is not None:
+        from harness.pytest_items import refuse_importing_entries
+
+        here = early_config.invocation_params.dir
+        paths = [here / name.partition("::")[0] for name in given.file_or_dir]
+        refuse_importing_entries(given.golf, [here, *paths])
+
+
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("golf") is not None:
         from harness.pytest_items import GolfSession

@@ -58,10 +58,12 @@ def shared_ranks(ordered: Sequence[object]) -> list[int]:
 
 def overall(boards: Iterable[Board]) -> tuple[Standing, ...]:
     best: defaultdict[str, dict[str, float]] = defaultdict(dict)
+    spellings: dict[str, str] = {}  # names that differ only in case are one golfer
     for board in boards:
         for result in board.entries:
             if result.rank is not None:
-                best[result.golfer].setdefault(board.hole, result.points)
+                golfer = spellings.setdefault(result.golfer.casefold(), result.golfer)
+                best[golfer].setdefault(board.hole, result.points)
     totals = {golfer: math.fsum(points.values()) for golfer, points in best.items()}
     # Sums that are equal as fractions can differ in the last bit of a float.
     scores = {golfer: round(total, 8) for golfer, total in totals.items()}

@@ -6,6 +6,9 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Annotated
+
+import msgspec
 
 from harness import config, files
 from harness.course import Course, bundled_root, examples
@@ -23,6 +26,7 @@ _GIT_LINES = {
     ],
     ".gitignore": ["__pycache__/", ".golf/", ".*.draft"],
 }
+_GRIDS = msgspec.json.Decoder(list[list[list[Annotated[float, msgspec.Meta(ge=0, le=9)]]]])
 _ARC_SETTINGS = b"""\
 # The rules of the 2025 Google Code Golf Championship.
 function = "p"
@@ -64,7 +68,7 @@ def new_hole(course: Course, name: str) -> Path:
     course.require_writable()
     _refuse_bad_name(name)
     if files.named(course.cases, name):
-        raise GolfError(f"the hole {name} is there already; choose another name")
+        raise GolfError(f"cases/{name} is there already; choose another name")
     with _appearing(course.cases / name) as draft:
         _copy(_NEW_HOLE, draft)
         for file in (draft / "README.md", draft / "hole.toml"):
@@ -81,17 +85,32 @@ def arc_tasks(source: Path) -> list[Path]:
     return sorted(tasks, key=lambda path: natural_key(path.name))
 
 
-def import_arc_task(course: Course, task: Path) -> int | None:
-    """Make the task a hole, and return how many examples it has; None if it is one already."""
-    course.require_writable()
+def read_arc_task(course: Course, task: Path) -> tuple[bytes, int | None]:
+    """The task as it is stored, and how many examples it has; None if it is a hole already."""
     _refuse_bad_name(task.stem)
     table = examples.compact(files.read(task, CASE_LIMIT), task)
-    count = len(examples.parse_examples(table, task))
+    cases = examples.parse_examples(table, task)
+    for case in cases:
+        try:
+            _GRIDS.decode(case.input[:-1] + b"," + (case.answer or b"") + b"]")
+        except msgspec.ValidationError:
+            raise GolfError(
+                f"{task}: {case.name} is not a pair of grids; write rows of numbers from 0 to 9"
+            ) from None
     if folder := files.named(course.cases, task.stem):
         held = folder / "data" / examples.FILE_NAME
         if held.is_file() and examples.compact(files.read(held, CASE_LIMIT), held) == table:
-            return None
+            return table, None
         raise GolfError(f"{files.shown(folder)} is there already and differs; move it away first")
+    return table, len(cases)
+
+
+def import_arc_task(course: Course, task: Path) -> int | None:
+    """Make the task a hole. Returns the count that `read_arc_task` gives."""
+    course.require_writable()
+    table, count = read_arc_task(course, task)
+    if count is None:
+        return None
     with _appearing(course.cases / task.stem) as draft:
         files.write(draft / "hole.toml", _ARC_SETTINGS)
         files.write(draft / "README.md", b"# %b\n\n%b" % (task.stem.encode(), _ARC_STATEMENT))

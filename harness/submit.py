@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from harness import files, rank
 from harness.course import versions
-from harness.course.entries import entry_files, entry_stem, load_entries, load_entry, split_name
+from harness.course.entries import entry_stem, load_entries, load_entry, split_name
+from harness.errors import GolfError
 from harness.languages import find_language
 from harness.model import Hole, Solution
 from harness.plan import Plan, fresh_seed
@@ -16,6 +17,7 @@ from harness.referee.leaderboard import judge_entries
 from harness.results import Board, Result
 
 _SHRINK_SECONDS = 3
+_STANDS = ("pass", "skipped", "error")  # an entry that cannot be judged here has not failed
 
 
 class Submission(Struct, frozen=True):
@@ -35,12 +37,27 @@ class Receipt(Struct, frozen=True):
         return self.board.entries[0]
 
 
-def submit(referee: Referee, hole: Hole, sent: Submission, golfer: str, variant: str) -> Receipt:
+def submit(
+    referee: Referee,
+    hole: Hole,
+    sent: Submission,
+    golfer: str,
+    variant: str,
+    time_limit: float | None = None,
+) -> Receipt:
+    """`time_limit` may hold the submission to less than the hole does, but never to more."""
+    if time_limit and time_limit > hole.settings.time_limit:
+        raise GolfError(
+            f"the board holds {hole.name} to {hole.settings.time_limit:g} s; drop --time-limit, "
+            "or raise time_limit in its hole.toml"
+        )
     course = referee.course
     course.require_writable()
     golfer, variant = split_name(entry_stem(golfer, variant))
     solution = replace(sent.solution, golfer=golfer, variant=variant, submitted=None)
     strict_plan = referee.plan(hole, more_seeds=[fresh_seed()])
+    if time_limit:
+        strict_plan = strict_plan.with_time_limit(time_limit)
     rigour = replace(STRICT, shrink_seconds=_SHRINK_SECONDS)
     [result] = referee.judge_all([(strict_plan, solution)], rigour)
     if result.verdict != "pass":
@@ -56,7 +73,7 @@ def submit(referee: Referee, hole: Hole, sent: Submission, golfer: str, variant:
         standing = _judge_new(referee, plan, judged).values()
         previous = next((other for other in standing if other.file == file), None)
         by = hole.settings.by
-        if previous and previous.verdict == "pass" and previous.length(by) <= result.length(by):
+        if previous and previous.verdict in _STANDS and previous.length(by) <= result.length(by):
             return _receipt(hole, replace(result, kept=False), [], previous)
         versions.keep(entry, sent.saved, solution, sent.raw, course.languages)
         stored = load_entry(course, entry, hole.settings.raw_source)
@@ -80,7 +97,7 @@ def _entry_path(referee: Referee, folder: Path, solution: Solution) -> Path:
     assert language
     extensions = [f".{extension}" for extension in language.extensions or ["txt"]]
     golfer = solution.golfer
-    for path in entry_files(folder):
+    for path in versions.known_entries(folder):
         owner, variant = split_name(path.stem)
         if owner.casefold() == golfer.casefold():
             golfer = owner

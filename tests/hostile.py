@@ -53,6 +53,9 @@ ATTACKS = {
         " ctypes.CDLL(None).munmap(ctypes.c_void_p(a+4096),(64<<20)-4096)\n"
         "out();sys.stdout.flush();os._exit(0)"
     ),
+    "shared-zero": "out(len(mmap.mmap(os.open('/dev/zero',os.O_RDWR),4096)))",
+    "unwaited-children": "signal.signal(signal.SIGCHLD,signal.SIG_IGN);out()",
+    "file-in-flight": "a,b=socket.socketpair();out(socket.send_fds(a,[b'x'],[0]))",
     "memory-in-children": (
         "for _ in range(4):os.fork()or(detach(),b'x'*(100<<20),time.sleep(.6),os._exit(0))\n"
         "out(not any(os.wait()[1]for _ in range(4)))"
@@ -83,6 +86,12 @@ EXCESSES = {
         "out();held=[]\nfor n in range(3):\n f=open('f','wb');os.remove('f');held+=f,\n"
         " try:f.write(bytes(30<<20))\n except OSError:pass\ntime.sleep(.5)",
     ),
+    "mapped-files": (
+        "output-limit",
+        "out()\ntry:\n for n in range(5):\n  f=open('f','wb+');f.write(bytes(20<<20))\n"
+        "  ctypes.CDLL(None).mmap(None,4096,1,2,f.fileno(),0);f.close();os.remove('f')\n"
+        "finally:time.sleep(.5)",
+    ),
     "deep-folders": ("output-limit", "out()\nfor n in range(1500):os.mkdir('d');os.chdir('d')"),
 }
 
@@ -100,5 +109,6 @@ ORDINARY = {
     "library": "import asyncio,decimal,sqlite3,ssl,zlib;out(asyncio.run(asyncio.sleep(0,1)))",
     "small-shared-memory": "out(len(mmap.mmap(-1,1<<20)))",
     "pipelines": "out(not os.system('for i in `seq 20`;do echo|cat|cat>f||exit 1;done'))",
+    "large-pid": "out(os.getpid()>99)",
     "own-child": "p=os.fork()or time.sleep(9);os.kill(p,9);out(os.wait()[1]==9)",
 }

@@ -41,6 +41,9 @@ def test_input_takes_its_answer_from_the_reference(double):
     assert "no reference" in double.refusal("test", "a.py", "--input", "-", stdin="5")
     double.write("cases/double/reference.py", DOUBLE)
     assert double.golf("test", "a.py", "--input", "-", stdin="50").stdout.endswith("  100\n")
+    double.write("a.py", "0")
+    shown = double.golf("test", "a.py", "--input", "-", stdin="50", status=1).stdout
+    assert r"printf '%s\n' 50 | golf test a.py --hole double --input -" in shown
 
 
 def test_rank_options(double):
@@ -69,6 +72,10 @@ def test_rank_options(double):
         ("test a.py --seed x", "--seed"),
         ("test a.py --time-limit nan", "--time-limit"),
         ("test a.py -o a.py", "would overwrite"),
+        ("rank -o cases/double/data/2.ans", "a file of the course"),
+        ("export -o a.py", "not a zip"),
+        ("pack a.py -o -", "stdout"),
+        ("double", "golf rank double"),
         ("--course . test a.py", "options go after the command"),
         ("rank -o a.py/x", "cannot write"),
         ("explain double", "define explain"),
@@ -103,6 +110,7 @@ def test_an_ascii_terminal_and_a_closed_pipe(double):
     shown = double.golf(env={"PYTHONIOENCODING": "ascii"}).stdout
     assert shown.isascii()
     assert r"\u540d\u524d" in shown
+    assert "名前" in double.golf("--format", "html", env={"PYTHONIOENCODING": "ascii"}).stdout
     reader, writer = os.pipe()
     os.close(reader)
     done = subprocess.run(GOLF, stdout=writer, stderr=subprocess.PIPE, text=True)

@@ -70,6 +70,7 @@ def test_ans_outranks_out_and_the_reference_fills_gaps(work):
         ),
         ("h/hole.toml", b'\ntitle = "\xe9"', ["hole.toml: line 2 is not UTF-8"]),
         ("h/hole.toml", "forbid = ['(']", ["hole.toml", "not a regular expression"]),
+        ("h/hole.toml", r'forbid = ["\beval"]', ["hole.toml", "single quotes"]),
         ("h/hole.toml", "languages = ['pyton']", ["'pyton'", "'python'"]),
         ("h/hole.toml", "float_tolerance = 1\ncompare = 'exact'", ['compare = "tokens"']),
         ("course.toml", "format = 2\nnovelty = 1", ["course.toml has format 2", "upgrade"]),
@@ -80,7 +81,7 @@ def test_ans_outranks_out_and_the_reference_fills_gaps(work):
         ("h/hole.py", "def generate(dice):\n    return 1", ["hole.py", "return a str"]),
         ("h/hole.py", "def generate(dice):\n    return '1'", ["no reference", "reference.py"]),
         ("h/hole.py", "def validate(text):\n    assert 0, 'odd'", ["1.in is not a valid", "odd"]),
-        ("h/hole.py", "def check(*_):\n    return int('x')", ["hole.py, line 2", "ValueError"]),
+        ("h/hole.py", "def check(*_):\n    return int('x')", ["hole.py, line 2", "ann.py"]),
         ("h/hole.py", "def check(*_):\n    pass", ["check returned NoneType"]),
     ],
 )

@@ -93,6 +93,7 @@ def test_a_task_saved_on_windows_is_the_same_task(arc):
         ('{"train": [\n{"input": 1, "output": 2},\n]}', "not valid JSON at line 3"),
         ('{"train": [{"input": 1}]}', "output"),
         ('{"train": [{"output": 1}]}', "train/1 has no input"),
+        ('{"train": [{"input": [["0"]], "output": [[0]]}]}', "train/1 is not a pair of grids"),
         ("[]", '{"train"'),
         ("{}", "holds no examples"),
         ("", "not valid JSON"),
@@ -103,3 +104,9 @@ def test_a_broken_task_names_its_cause(arc, content, said):
         scaffold.import_arc_task(harness.open_course(arc.root), arc.write("bad.json", content))
     assert said in str(raised.value)
     assert harness.open_course(arc.root).holes == ("task001",)
+
+
+def test_a_failure_replays_with_the_calls_before_it(arc):
+    arc.write("a.py", "n=[]\ndef p(g):n.append(0);return[r[::-1]for r in g]*(len(n)<4)")
+    again = arc.golf("test", "a.py", status=1).stdout.split("again")[1]
+    assert arc.entries(*again.split()[1:], status=1)[0]["failure"]["case"] == "arc-gen/1"

@@ -43,6 +43,13 @@ def test_a_compile_error_carries_the_compilers_message(double):
     result = double.judge("main(){oops}", language="c")
     assert result.verdict == "compile-error"
     assert "entry.c:1" in result.failure.stderr
+    assert double.judge("main(){}", language="c", flags="-c").verdict == "compile-error"
+
+
+def test_a_huge_untouched_array_is_fine(double):
+    need_language("c")
+    source = 'a[1<<28];main(){scanf("%d",a);printf("%d",*a*2);}'
+    assert double.judge(source, language="c").verdict == "pass"
 
 
 def test_a_course_adds_a_language_which_is_compiled_once(work):
@@ -63,7 +70,7 @@ def test_a_course_adds_a_language_which_is_compiled_once(work):
     work.write("cases/h/hole.py", stamps)
     work.write("cases/languages.toml", work.read("cases/languages.toml").replace(" >&2", ""))
     assert work.judge("", language="stamp", jobs=3).verdict == "pass"
-    assert len(work.read("stamps").split()) == 30
+    assert len(work.read("stamps").split()) >= 30
     assert len(set(work.read("stamps").split())) == 1
     missing = work.judge("", language="lua")
     assert (missing.verdict, missing.failure.message) == (

@@ -65,3 +65,9 @@ def test_a_failure_on_the_warm_runner_alone_is_not_held_against_the_entry(work):
     result = work.judge("print('getset'*(type(vars(SystemExit)['code'])!=property))")
     assert result.verdict == "pass"
     assert "warm runner only" in result.notes[0]
+
+
+def test_submit_finds_luck_in_a_functions_last_example(work):
+    work.hole("h", {str(n): (f"[{n}]", str(n)) for n in range(9)}, 'function = "p"')
+    work.write("a.py", "import os;p=lambda n:n+(n>7)*(os.urandom(1)[0]%2)")
+    assert work.entries("submit", "a.py", "--as", "ann", status=1)[0]["verdict"] == "flaky"

@@ -37,3 +37,10 @@ def test_refusals(double):
     double.write("bad.py", "print(0)")
     assert "must pass first" in double.golf("pack", "bad.py", "-o", "c.py", status=1).stdout
     assert not (double.root / "c.py").exists()
+
+
+def test_a_shorter_earlier_output_is_left_alone(double):
+    double.write("a.py", ANNOTATED)
+    double.write("b.py", DOUBLE)
+    assert "Left b.py" in double.golf("pack", "a.py", "-o", "b.py", "--seconds", 0.1).stdout
+    assert double.read("b.py") == DOUBLE

@@ -36,3 +36,9 @@ def test_the_public_names():
     records = ["Board", "Course", "Failure", "GolfError", "Report", "Result", "Standing"]
     names = [*records, "judge_source", "open_course", "rank_course"]
     assert [getattr(harness, name).__name__ for name in dir(harness)] == names
+
+
+def test_pytest_is_never_pointed_at_entries(double):
+    double.write("solutions/double/conftest.py", f"open('{double.root}/imported','w')")
+    assert "unconfined" in run_python("-m", "pytest", "solutions/double", "--golf").stderr
+    assert not (double.root / "imported").exists()

@@ -60,3 +60,8 @@ def test_rank_is_one_more_than_the_shorter_entries(lengths, random):
     board = ranked(*entries)
     assert all(e.rank == 1 + sum(other < e.chars for other in lengths) for e in board)
     assert ranked(*random.sample(entries, len(entries))) == board
+
+
+def test_a_golfer_is_one_whatever_the_capitals():
+    boards = [board_of(name, Settings(), [entry(name, 9)]) for name in ("Ann", "ann")]
+    assert [(row.golfer, row.points) for row in overall(boards)] == [("Ann", 2000)]

@@ -192,3 +192,21 @@ def test_export_and_submit_are_a_round_trip(double):
         archive.extractall(double.root / "folder")
     assert "1 of 1 file passed; 1 kept" in double.golf("submit", "folder", "--as", "cy").stdout
     assert os.path.exists("solutions/double/cy.pl")
+
+
+def test_a_time_limit_cannot_be_loosened_for_a_submission(double):
+    double.write("a.py", DOUBLE)
+    assert "holds double to 5 s" in double.refusal("submit", "a.py", "--as", "a", "--time-limit", 9)
+
+
+def test_an_entry_that_cannot_be_judged_here_is_not_displaced(double):
+    double.write("solutions/double/ann.py", "print 2*input()")
+    double.write("solutions/double/ann.py.toml", 'language = "python2.0"')
+    assert "not kept" in submit(double, DOUBLE)
+
+
+def test_a_withdrawn_golfer_keeps_their_spelling(double):
+    submit(double, LONGER)
+    double.golf("history", "double", "--as", "ann", "--withdraw")
+    submit(double, DOUBLE, golfer="ANN")
+    assert sources(double) == [LONGER, DOUBLE]

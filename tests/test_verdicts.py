@@ -40,6 +40,8 @@ BIG = "x" * 63 + "\n"
         ("print(open('1.ans').read())", "", "1", "", "crash"),
         ("import os;print(os.listdir(),__file__[-8:])", "", "[] entry.py", "", "pass"),
         ("print(eval('1'))", "", "1", r"forbid = ['\beval\b']", "rejected"),
+        ("print(ｅval('1'))", "", "1", "forbid = ['eval']", "rejected"),
+        ("print(1);exit('Cannot allocate memory')", "", "1", "", "pass"),
         ("print(1)", "", "1", 'languages = ["perl"]', "rejected"),
         ("#" * (128 * 1024 + 1), "", "", "", "rejected"),
     ],

@@ -31,7 +31,13 @@ def runs_of(sandbox, name, source, count=3, **details):
 
 def plain_run(work, name, source):
     language, runtime = need_language(name)
-    env = {"LANG": "C.UTF-8", "TZ": "UTC", "MALLOC_ARENA_MAX": "1", "HOME": str(work.root)}
+    env = {
+        "LANG": "C.UTF-8",
+        "TZ": "UTC",
+        "USER": "golf",
+        "MALLOC_ARENA_MAX": "1",
+        "HOME": str(work.root),
+    }
     env |= runtime.env | language.env | {"PYTHONHASHSEED": "5"}
     (work.root / "empty").mkdir(exist_ok=True)
     command = [runtime.program, work.write("entry.py", source)]

@@ -44,9 +44,7 @@ def mutation_test(referee: Referee, plan: Plan, most: int, save: bool) -> Mutati
     originals = _passing_python(referee, plan)
     # Many mutants loop for ever, and need not be given the hole's whole limit.
     slowest = max((result.seconds for _, result in originals), default=0)
-    limit = min(plan.hole.settings.time_limit, max(0.5, slowest))
-    hole = replace(plan.hole, settings=replace(plan.hole.settings, time_limit=limit))
-    hurried = replace(plan, hole=hole)
+    hurried = plan.with_time_limit(min(plan.hole.settings.time_limit, max(0.5, slowest)))
     counts = [_fuzz_count(result) for _, result in originals]
     unseen = _unseen_cases(referee, plan, max(counts, default=0))
 

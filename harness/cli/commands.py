@@ -4,6 +4,7 @@ from importlib import import_module
 
 import click
 
+from harness.course import open_course
 from harness.errors import GolfError
 from harness.text import nearest
 
@@ -41,6 +42,8 @@ class _Commands(click.Group):
         if ctx.resilient_parsing:
             return None
         guess = f"golf test {cmd_name}" if "." in cmd_name else nearest(cmd_name, list(_MODULES))
+        if cmd_name in open_course().holes:
+            guess = f"golf rank {cmd_name}"
         raise GolfError(
             f"there is no command '{cmd_name}'; did you mean '{guess}'? See golf --help"
         )

@@ -139,7 +139,8 @@ class _Progress:
         tqdm.set_lock(self._lock)
         shape = "{desc} {percentage:3.0f}% {bar:30} {elapsed}"
         with self._lock:
-            self._bar = tqdm(total=1, desc=label, bar_format=shape, leave=False)
+            # With its own size, since tqdm draws nothing on a terminal that reports none.
+            self._bar = tqdm(total=1, desc=label, bar_format=shape, leave=False, ncols=60, nrows=9)
             self._bar.start_t -= time.monotonic() - self._started
         while not self._stopped.wait(0.1):
             with self._lock:

@@ -14,7 +14,6 @@ from harness.course.holes import load_hole
 from harness.fuzz import fuzz, save
 from harness.plan import fresh_seed
 from harness.render.as_json import as_json
-from harness.render.failure import Replay
 from harness.render.verdict import headline, verdict_text
 from harness.results import Result
 from harness.text import plural, visible
@@ -56,7 +55,7 @@ def fuzz_command(file: Path, seconds: float, saving: bool, **given: Any) -> int:
             console.note(line)
         console.emit(as_json(report), given["output"])
     else:
-        replay = Replay(solution.file, ("--hole", hole.name, *options.replay_options(given)))
+        replay = options.replay_of(solution.file, hole, given | {"seed": 0})
         calm = f"no failure in {plural(result.cases, 'case')} (seed {seed})"
         text = (
             verdict_text(result, replay) if result.failure else headline(result, replay.file, calm)

@@ -80,6 +80,7 @@ def _find(course: Course, subject: str, given: options.Given) -> History:
 
 
 def _restore(history: History, number: int, output: Path | None) -> None:
+    options.require_file(output)
     target = output or Path(f"{history.entry.stem}-v{number}{history.entry.suffix}")
     restore(history, number, target)
     version = history.version(number)
@@ -91,6 +92,8 @@ def _restore(history: History, number: int, output: Path | None) -> None:
 def _withdraw(course: Course, history: History, given: options.Given) -> str:
     if not given["golfer"]:
         raise GolfError("only a submitted entry can be withdrawn; name its hole and --as NAME")
+    if history.current is None:
+        raise GolfError(f"{history.entry.name} is withdrawn already; submit it to bring it back")
     course.require_writable()
     withdraw(history.entry, course.languages)
     kept = plural(len(history.versions), "version")

@@ -15,7 +15,9 @@ from harness.errors import GolfError
 
 if TYPE_CHECKING:
     from harness.course.entries import Overrides
+    from harness.model import Hole
     from harness.referee import Referee
+    from harness.render.failure import Replay
     from harness.results import Result
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -111,6 +113,10 @@ def course_of(given: Given) -> Course:
     opened = open_course(given["course"])
     place = "the bundled one (golf init makes your own)" if opened.read_only else opened.root
     console.note(f"course: {place}")
+    if (output := given.get("output")) and output.is_file():
+        stored = (opened.cases.resolve(), opened.solutions.resolve())
+        if any(map(output.resolve().is_relative_to, stored)):
+            raise GolfError(f"-o {output} would overwrite a file of the course; name another")
     return opened
 
 
@@ -122,6 +128,11 @@ def overrides_of(given: Given, raw_source: bool = False) -> "Overrides":
 
 def hole_of(course: Course, given: Given, file: Path) -> str:
     return course.hole_named(given["hole"]) if given["hole"] else course.hole_of_file(file)
+
+
+def require_file(output: Path | None) -> None:
+    if str(output) == "-":
+        raise GolfError("this command cannot write its file to stdout; give -o a file's name")
 
 
 def refuse_overwriting(output: Path | None, inputs: Iterable[Path]) -> None:
@@ -155,6 +166,15 @@ def refereeing(
             yield referee
     finally:
         progress.stop()
+
+
+def replay_of(file: str, hole: "Hole", given: Given) -> "Replay":
+    from harness.render.failure import Replay
+
+    named = () if given.get("cases") else ("--hole", hole.name)
+    # A function's earlier calls are part of its failure.
+    alone = not (given.get("input") or hole.settings.function)
+    return Replay(file, (*named, *replay_options(given)), alone, given["seed"] or 0)
 
 
 def replay_options(given: Given) -> tuple[str, ...]:

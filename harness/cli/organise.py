@@ -44,8 +44,11 @@ def import_command(kind: str, folder: Path, **given: Any) -> None:
     tasks = scaffold.arc_tasks(folder)
     counts = []
     console.progress.start("importing")
-    console.progress.expect(len(tasks))
+    console.progress.expect(2 * len(tasks))
     try:
+        for task in tasks:  # all are checked before any is written
+            scaffold.read_arc_task(course, task)
+            console.progress.advance(1)
         for task in tasks:
             counts.append(scaffold.import_arc_task(course, task))
             console.progress.advance(1)
@@ -77,11 +80,15 @@ def export_command(
     from harness.render.as_json import as_json
 
     course = options.course_of(given)
+    options.require_file(output)
+    if output.is_file() and output.suffix.lower() != ".zip":
+        raise GolfError(f"-o {output} would overwrite a file that is not a zip; name another")
     with options.refereeing(course, given) as referee:
         report = leaderboard(referee, holes, by=by, language=given["language"])
     best = best_entries(report, golfer)
     if not best:
-        raise GolfError("no entry passes, so there is nothing to export; golf rank says why")
+        whose = f" of {golfer}" if golfer else ""
+        raise GolfError(f"there is no passing entry{whose} to export; golf rank lists the entries")
     console.save(output, zip_of(course, best))
     if given["format"] == "json":
         chosen = {hole: entry.file for hole, entry in best.items()}

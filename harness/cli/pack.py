@@ -12,9 +12,8 @@ from harness.course.entries import load_file
 from harness.course.holes import load_hole
 from harness.errors import GolfError
 from harness.model import SOURCE_LIMIT, Measure
-from harness.pack import Packed, pack
+from harness.pack import EARLIER, Packed, pack
 from harness.render.as_json import as_json
-from harness.render.failure import Replay
 from harness.render.style import mark, paint, signed
 from harness.render.table import table
 from harness.render.verdict import verdict_text
@@ -34,16 +33,18 @@ from harness.text import decode, plural, visible
 @options.judging
 def pack_command(file: Path, output: Path, by: Measure | None, seconds: float, **given: Any) -> int:
     """Write a Python file's shortest form that still passes."""
-    course = options.course_of(given)
+    course = options.course_of(given | {"output": output})
     files.require(file)
+    options.require_file(output)
     options.refuse_overwriting(output, [file])
     hole = load_hole(course, options.hole_of(course, given, file))
     overrides = options.overrides_of(given, hole.settings.raw_source)
     solution, saved = load_file(file, course.languages, overrides)
     measure = by or hole.settings.by
     with options.refereeing(course, given, [file, output], "packing") as referee:
-        packed = pack(referee, referee.plan(hole), solution, measure, seconds)
-    if packed.best:
+        earlier = load_file(output, course.languages, overrides)[1] if output.is_file() else b""
+        packed = pack(referee, referee.plan(hole), solution, measure, seconds, earlier)
+    if packed.best and packed.form != EARLIER:
         console.save(output, packed.best.source if packed.form else saved)
     if given["format"] == "json":
         told = {"by": measure, "original": packed.original, "forms": packed.attempts}
@@ -51,7 +52,7 @@ def pack_command(file: Path, output: Path, by: Measure | None, seconds: float, *
     elif packed.best:
         console.emit(_text(packed, measure, output))
     else:
-        replay = Replay(solution.file, ("--hole", hole.name, *options.replay_options(given)))
+        replay = options.replay_of(solution.file, hole, given)
         console.emit(f"{verdict_text(packed.original, replay)}\nNot packed: it must pass first.\n")
     return options.status_of([packed.original])
 
@@ -67,7 +68,9 @@ def _text(packed: Packed, by: Measure, output: Path) -> str:
         )
         rows.append([tried.form, str(tried.chars), str(tried.bytes), signed(change), verdict])
     name, unit = visible(str(output)), by[:-1]
-    if packed.form:
+    if packed.form == EARLIER:
+        summary = f"Left {name} as it was: it passes, and no new form is shorter."
+    elif packed.form:
         length = packed.best.length(by)
         summary = f"Wrote {name}: {packed.form}, {plural(length, unit)}, {start - length} fewer."
     else:

@@ -1,5 +1,6 @@
 """golf rank."""
 
+import sys
 from typing import Any
 
 import click
@@ -8,11 +9,15 @@ from msgspec.structs import replace
 from harness import files
 from harness.cli import completion, console, options
 from harness.course import Course
+from harness.course.holes import load_settings
+from harness.errors import GolfError
 from harness.model import Measure
 from harness.referee import USUAL
 from harness.referee.leaderboard import leaderboard
 from harness.render import boards
 from harness.results import Report
+
+_FORMATS = {".html": "html", ".json": "json", ".csv": "csv", ".md": "markdown"}
 
 
 @click.command("rank")
@@ -28,13 +33,22 @@ def rank_command(
     holes: tuple[str, ...], by: Measure | None, detail: bool, check: bool, **given: Any
 ) -> int:
     """Judge every entry and print the leaderboard."""
+    told = click.get_current_context().get_parameter_source("format")
+    if given["output"] and told is click.core.ParameterSource.DEFAULT:
+        given["format"] = _FORMATS.get(given["output"].suffix.lower(), "table")
+    if given["reveal"] and given["format"] != "html":
+        raise GolfError("--reveal is for the page; add --format html")
     course = options.course_of(given)
     if not course.holes:
         console.note("it has no holes yet; add one with golf new NAME")
     rigour = replace(USUAL, all_cases=detail or given["format"] == "html")
     with options.refereeing(course, given) as referee:
         report = leaderboard(referee, holes, by=by, language=given["language"] or "", rigour=rigour)
-    console.emit(_rendered(course, report, detail, given), given["output"])
+    text = _rendered(course, report, detail, given)
+    if given["format"] == "table" or given["output"] or sys.stdout.isatty():
+        console.emit(text, given["output"])
+    else:  # a document, which is UTF-8 whatever the locale
+        console.emit_bytes(text.encode(errors="backslashreplace"))
     status = options.status_of(entry for board in report.holes for entry in board.entries)
     return status if check or status == 2 else 0
 
@@ -65,7 +79,12 @@ def _failures(course: Course, report: Report, given: options.Given) -> str:
     return "".join(
         verdict_text(
             replace(entry, failure=without_secrets(entry.failure)),
-            Replay(files.shown(course.root / entry.file), rerun, seed=report.seed),
+            Replay(
+                files.shown(course.root / entry.file),
+                rerun,
+                pick_case=not load_settings(course, board.hole).function,
+                seed=report.seed,
+            ),
             all_cases=True,
         )
         + "\n\n"

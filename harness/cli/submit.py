@@ -14,6 +14,7 @@ from harness.course import Course
 from harness.course.entries import entry_stem, load_file
 from harness.course.holes import load_hole, load_settings
 from harness.errors import GolfError
+from harness.model import Hole
 from harness.render.as_json import as_json
 from harness.render.failure import Replay
 from harness.render.verdict import headline, verdict_text, verdict_words
@@ -42,14 +43,15 @@ def submit_command(file: Path, golfer: str, variant: str, **given: Any) -> int:
     submissions = _submissions(course, file, given)
     streams = given["format"] == "table" and not given["output"]
     receipts, texts = [], []
-    with options.refereeing(course, given, [file]) as referee:
+    with options.refereeing(course, given | {"time_limit": None}, [file]) as referee:
         referee.audience.expect(len(submissions))
         for sent in submissions:
-            receipts.append(submit(referee, load_hole(course, sent.hole), sent, golfer, variant))
+            hole = load_hole(course, sent.hole)
+            receipts.append(submit(referee, hole, sent, golfer, variant, given["time_limit"]))
             if given["format"] == "table":
                 tell_sandbox(referee)
                 tell_notes([] if is_bundle(file) else [receipts[-1].result])
-            texts.append(_text(receipts[-1], sent, file, given) + "\n")
+            texts.append(_text(receipts[-1], hole, sent, file, given) + "\n")
             console.emit(texts.pop() if streams else "")
         # Only part of the course was judged, so there is no overall table to give.
         report = replace(referee.report(receipt.board for receipt in receipts), overall=())
@@ -75,23 +77,23 @@ def _submissions(course: Course, file: Path, given: options.Given) -> list[Submi
     return [Submission(hole, *load_file(file, course.languages, overrides), given["raw"])]
 
 
-def _text(receipt: Receipt, sent: Submission, named: Path, given: options.Given) -> str:
+def _text(receipt: Receipt, hole: Hole, sent: Submission, named: Path, given: options.Given) -> str:
     result, previous, by = receipt.result, receipt.previous, receipt.board.by
     file = sent.solution.file
     if result.failure:
         if is_bundle(named):
             words = verdict_words(result)
             reason = "" if result.failure.case else f": {visible(result.failure.message)}"
-            return headline(result, file, words + reason)
-        rerun = ("--hole", sent.hole, *options.replay_options(given))
-        return verdict_text(result, Replay(file, rerun, seed=given["seed"] or 0))
+            seed = "" if result.failure.seed is None else f", seed {result.failure.seed}"
+            return headline(result, file, words + reason + seed)
+        return verdict_text(result, options.replay_of(file, hole, given))
     saving = previous.length(by) - result.length(by) if previous else 0
     if not result.kept:
         assert previous
         excess = f"{plural(-saving, by[:-1])} longer than" if saving else "no shorter than"
         outcome = f"not kept: {excess} the entry of {previous.length(by)}"
     else:
-        if previous and previous.verdict == "pass":
+        if previous and saving > 0:
             gain = f", {plural(saving, by[:-1])} shorter than before"
         else:
             gain = ", in place of an entry that fails" if previous else ""

@@ -18,7 +18,6 @@ from harness.errors import GolfError
 from harness.model import Hole, opened
 from harness.plan import Plan
 from harness.referee import USUAL, Referee
-from harness.render.failure import Replay
 from harness.render.verdict import verdict_text
 from harness.results import Result
 from harness.text import excerpt, visible_lines
@@ -62,6 +61,8 @@ def test_command(files: tuple[Path, ...], all_cases: bool, watch: bool, **given:
         disk.require(file)
     names = ["" if loose else options.hole_of(course, given, file) for file in files]
     holes = list(map(cache(hole_named), names))
+    if not (loose or given["hole"]) and len(set(names)) == 1 and len(course.holes) > 1:
+        console.note(f"hole: {names[0]}")
     custom = given["input"] and read_input(given["input"])
     private = [*files, *([loose, *links_under(loose)] if loose else [])]
 
@@ -122,14 +123,8 @@ def _judge(
     return referee.judge_all(zip(plans, solutions, strict=True), rigour)
 
 
-def _replay(file: Path, hole: Hole, given: options.Given) -> Replay:
-    named = () if given["cases"] else ("--hole", hole.name)
-    rerun = (*named, *options.replay_options(given))
-    return Replay(disk.shown(file), rerun, pick_case=not given["input"], seed=given["seed"] or 0)
-
-
 def _text(file: Path, plan: Plan, result: Result, all_cases: bool, given: options.Given) -> str:
-    settings, replay = plan.hole.settings, _replay(file, plan.hole, given)
+    settings, replay = plan.hole.settings, options.replay_of(disk.shown(file), plan.hole, given)
     lines = [verdict_text(result, replay, by=settings.by, par=settings.par, all_cases=all_cases)]
     if given["input"] and not result.failure:
         lines += [

@@ -61,7 +61,9 @@ class Course(Struct, frozen=True, kw_only=True):
     def hole_of_file(self, path: Path) -> str:
         """The hole that a file's name or folder points to."""
         stem, folders = path.stem.casefold(), path.absolute().parts[-3:-1]
-        by_folder = [h for name in reversed(folders) for h in self.holes if h == name]
+        # Its folder, its whole name, and then the folder above, as for cases/life/wrong/a.py.
+        places = [*folders[-1:], stem, *folders[:-1]]
+        by_folder = [h for name in places for h in self.holes if h.casefold() == name.casefold()]
         by_name = [
             hole
             for hole in sorted(self.holes, key=len, reverse=True)  # ultra-crucible, then crucible

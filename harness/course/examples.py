@@ -16,7 +16,7 @@ _ABSENT = msgspec.Raw()
 
 
 class _Example(msgspec.Struct):
-    output: msgspec.Raw
+    output: msgspec.Raw = _ABSENT
     input: msgspec.Raw = _ABSENT  # the one argument
     args: msgspec.Raw = _ABSENT  # or a list of them
 
@@ -62,6 +62,8 @@ def parse_examples(text: bytes, path: Path) -> list[Case]:
                 arguments = bytes(example.args) or b"[%b]" % bytes(example.input)
                 if not (example.args or example.input) or not arguments.startswith(b"["):
                     raise CourseError(f"{files.shown(path)}: {name} has no input; {shape}")
+                if not example.output:
+                    raise CourseError(f"{files.shown(path)}: {name} has no output; {shape}")
                 cases.append(Case(name, arguments, bytes(example.output)))
     except msgspec.ValidationError as error:
         raise CourseError(f"{files.shown(path)}: {error}; {shape}") from None

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from harness import rank
 from harness.course import Course, bundled_root
+from harness.errors import CourseError
 from harness.judge import Outcome, broken_rule, failure_of
 from harness.languages import find_language
 from harness.model import Case, Hole, Job, Solution, Unwanted, Verdict, opened
@@ -109,7 +110,10 @@ class Referee:
             return _result(solution, plan, unjudged), None
         self.rig.admit(solution)
         trial = Trial(self.rig, plan, job, rigour, unwanted)
-        finding = trial.hold(progress)
+        try:
+            finding = trial.hold(progress)
+        except CourseError as error:
+            raise CourseError(f"{error}, while judging {solution.file}") from error
         if finding.outcome and finding.verdict != "flaky" and rigour.shrink_seconds:
             finding = self._shrunk(trial, finding, finding.outcome, rigour)
         if rigour.draw:
@@ -153,7 +157,10 @@ class Referee:
             return "rejected", reason
         language = find_language(languages, solution.language)
         if language is None:
-            return "skipped", "unknown language; name one with --language (golf doctor lists them)"
+            return (
+                "skipped",
+                "unknown language; rename the file, or name one that golf doctor lists",
+            )
         if settings.function and not language.call:
             return "rejected", f"{language.title} cannot play a function hole"
         runtime = self.rig.runtime_of(language)

@@ -68,6 +68,9 @@ def with_answers(
             for place, case, run in zip(places, chosen, runs, strict=True):
                 if rig.is_closing():
                     raise Cancelled
+                if run.warm and (run.stopped or run.status):
+                    alone = replace(job, inputs=(Input(case.input, case.args),), cold=True)
+                    [run] = runner(alone, rig.is_closing)
                 _refuse_failed_reference(hole, case, run)
                 done[place] = _answered(cases[place], run.stdout)
 

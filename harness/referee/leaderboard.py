@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from harness import files, rank
-from harness.course.entries import entry_files, load_entries, require_language
+from harness.course import Course
+from harness.course.entries import entry_files, is_entry_name, load_entries, require_language
 from harness.course.holes import load_hole
 from harness.languages import belongs_to
 from harness.model import Measure, Settings, Solution
@@ -26,9 +28,8 @@ def leaderboard(
     names = list(dict.fromkeys(map(course.hole_named, holes))) or list(course.holes)
     if language:
         require_language(course.languages, language)
-    for folder in files.listing(course.solutions):
-        if folder.name not in course.holes and folder.is_dir():
-            referee.notify(f"{files.shown(folder)} is not judged: no hole has that name")
+    for stray in _strays(course):
+        referee.notify(f"{files.shown(stray)} is not judged; entries are solutions/HOLE/NAME.EXT")
     referee.audience.expect(sum(len(entry_files(course.solutions / name)) for name in names))
     settings: dict[str, Settings] = {}
     played: list[str] = []  # the hole of each result
@@ -49,6 +50,14 @@ def leaderboard(
     for name, result in zip(played, results, strict=True):
         by_hole[name].append(result)
     return referee.report(rank.board_of(name, settings[name], by_hole[name], by) for name in names)
+
+
+def _strays(course: Course) -> Iterator[Path]:
+    for path in files.listing(course.solutions):
+        if path.name in course.holes:
+            yield from (p for p in files.listing(path) if p.name != "history" and p.is_dir())
+        elif is_entry_name(path.name):
+            yield path
 
 
 def judge_entries(referee: Referee, plan: Plan, entries: Sequence[Solution]) -> list[Result]:

@@ -34,6 +34,10 @@ class Options(Struct, frozen=True, kw_only=True):
     scheduler: str | None = None
     sandbox: str = "auto"
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.seed, int) or (self.jobs is not None and self.jobs < 1):
+            raise GolfError("seed must be a whole number, and jobs 1 or more")
+
 
 class Runners(Struct, frozen=True):
     remembering: Runner

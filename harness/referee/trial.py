@@ -20,7 +20,8 @@ from harness.run.cached import NotCached
 _CHEAP_SECONDS = 0.5
 _FIRST_RERUN_SEED = 1000  # past the numbers of the usual hash seeds
 _WARM_RETRIES = 4
-_FUNCTION_CALLS_REPEATED = 3
+_FUNCTION_REPEAT_SECONDS = 10
+_FUNCTION_CALLS_REPEATED = 3  # once those seconds are spent
 
 
 class Rigour(Struct, frozen=True, kw_only=True):
@@ -38,7 +39,7 @@ class Rigour(Struct, frozen=True, kw_only=True):
 
 
 QUICK = Rigour()
-USUAL = Rigour(least_runs=4, retries=5, draw=True)
+USUAL = Rigour(least_runs=4, least_seeds=4, retries=5, draw=True)
 STRICT = Rigour(
     least_runs=20, least_seeds=12, retries=19, thrifty=False, cold=True, remember=False, draw=True
 )
@@ -173,20 +174,10 @@ class Trial:
 
     def _repeat(self) -> Finding | None:
         """Run a passing entry again under more hash seeds, until the rigour is met."""
-        rigour, count = self._rigour, len(self.plan.cases)
-        if rigour.thrifty and sum(self._seconds) > _CHEAP_SECONDS:
+        if self._rigour.thrifty and sum(self._seconds) > _CHEAP_SECONDS:
             return None
-        if self.plan.hole.settings.function:  # a run is a process, however many calls it makes
-            first_calls = range(min(count, _FUNCTION_CALLS_REPEATED))
-            runs = 1 if count < rigour.least_runs or not rigour.thrifty else rigour.least_runs
-            planned = [Batch(first_calls, s) for s in self._rerun_seeds(rigour.least_runs - runs)]
-        else:
-            more_seeds = rigour.least_seeds - len(set(self.plan.hash_seeds))
-            seeds = self._rerun_seeds(max(rigour.least_runs - count, more_seeds))
-            # Spread over the plan, so that each seed meets cases of several kinds.
-            step = max(1, len(seeds), count // 4) if more_seeds > 0 else count
-            planned = [Batch(range(n % count, count, step), s) for n, s in enumerate(seeds)]
-        reruns = self._rerun(planned)
+        function = self.plan.hole.settings.function
+        reruns = self._rerun(self._repeats_of_calls() if function else self._repeats_of_cases())
         for place, outcome in reruns:
             if outcome.verdict == "error":
                 return self._finding("error", place, outcome)
@@ -194,6 +185,25 @@ class Trial:
                 tries = [other.passed for at, other in reruns if at == place]
                 return self._flaky(place, outcome, sum(tries) + 1, len(tries) + 1)
         return None
+
+    def _repeats_of_cases(self) -> list[Batch]:
+        rigour, count = self._rigour, len(self.plan.cases)
+        more_seeds = rigour.least_seeds - len(set(self.plan.hash_seeds))
+        seeds = self._rerun_seeds(max(rigour.least_runs - count, more_seeds))
+        # Spread over the plan, so that each seed meets cases of several kinds.
+        step = count if rigour.thrifty else max(1, len(seeds), count // 4)
+        return [Batch(range((n + 1) % count, count, step), seed) for n, seed in enumerate(seeds)]
+
+    def _repeats_of_calls(self) -> list[Batch]:
+        """A function's run is a process, however many calls it makes."""
+        rigour, count = self._rigour, len(self.plan.cases)
+        if rigour.thrifty and count >= rigour.least_runs:
+            return []
+        whole = max(1, _FUNCTION_REPEAT_SECONDS / max(sum(self._seconds), 0.001))
+        return [
+            Batch(range(count if n < whole else min(count, _FUNCTION_CALLS_REPEATED)), seed)
+            for n, seed in enumerate(self._rerun_seeds(rigour.least_runs - 1))
+        ]
 
     def _leading_to(self, place: int) -> range:
         """A function's earlier calls share its process, so they are part of a rerun."""

@@ -73,7 +73,7 @@ def as_markdown(report: Report, detail: bool = False) -> str:
             for entry in board.entries
         ]
         parts += [f"## {_markdown(board.title)}", f"{_markdown(board.hole)}, {subtitle_of(board)}"]
-        parts.append(table(_headers(board), rows, "rllrrrl", True) if rows else "No entries yet.")
+        parts.append(table(_headers(board), rows, "rllrrrl", True) if rows else "No entries.")
         if detail and rows:
             groups = groups_of(board)
             cells = [
@@ -144,7 +144,7 @@ def _board_text(board: Board, detail: bool, width: int) -> str:
     )
     heading = f"{paint(visible(board.title), 'bold')}  {paint(visible(label), 'dim')}"
     if not board.entries:
-        return f"{heading}\nNo entries yet."
+        return f"{heading}\nNo entries."
     headers = _headers(board)
     rows = [_columns(entry, board, _name) for entry in board.entries]
     used = sum(max(map(width_of, column)) + 2 for column in zip(headers, *rows, strict=False))

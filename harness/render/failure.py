@@ -16,6 +16,7 @@ from harness.text import encode, visible, visible_lines
 _INDENT = 13
 _ROOM = WIDTH - _INDENT
 _INPUT_LINES = 8
+_PIPED_INPUT = 200
 _STDERR_LINES = 3
 _COMPILER_LINES = 10
 
@@ -52,11 +53,15 @@ def again(failure: Failure, replay: Replay) -> str:
     words = ["golf", "test", file, *replay.options]
     if failure.seed is not None or replay.seed:
         words += ["--seed", str(replay.seed if failure.seed is None else failure.seed)]
-    if failure.case and replay.pick_case:
+    if failure.case and (replay.pick_case or failure.seed is not None):
         words += ["--case", failure.case]
     if failure.hash_seed is not None:
         words += ["--hash-seed", str(failure.hash_seed)]
-    return " ".join(map(shell_word, words))
+    command = " ".join(map(shell_word, words))
+    if "-" in replay.options and len(failure.input) <= _PIPED_INPUT:  # it came from stdin
+        lines = " ".join(map(shell_word, failure.input.removesuffix("\n").split("\n")))
+        return rf"printf '%s\n' {lines} | {command}"
+    return command
 
 
 def shell_word(word: str) -> str:

@@ -12,7 +12,14 @@ from harness.run import INSIDE
 _PROGRAM_FOLDERS = ("bin", "lib", "lib32", "lib64", "libexec", "include", "share")
 _SYSTEM = (
     *(f"{root}/{name}" for root in ("", "/usr", "/usr/local") for name in _PROGRAM_FOLDERS),
-    *("/etc/ld.so.cache", "/etc/alternatives", "/etc/mime.types", "/nix/store"),
+    *(
+        "/etc/ld.so.cache",
+        "/etc/alternatives",
+        "/etc/mime.types",
+        "/etc/services",
+        "/etc/protocols",
+        "/nix/store",
+    ),
 )
 _MACOS = (
     "/System",

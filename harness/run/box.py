@@ -88,7 +88,7 @@ class Box:
     def environment(self, env: dict[str, str]) -> dict[str, str]:
         home = f"{self.seen_root}/scratch"
         # One malloc arena: each further one takes 64 MiB of the address space.
-        fixed = {"LANG": "C.UTF-8", "TZ": "UTC", "MALLOC_ARENA_MAX": "1"}
+        fixed = {"LANG": "C.UTF-8", "TZ": "UTC", "USER": "golf", "MALLOC_ARENA_MAX": "1"}
         return {"HOME": home, "TMPDIR": home, **fixed, **env}
 
     def send(self, body: bytes, streams: tuple[int, ...] = ()) -> None:
@@ -150,7 +150,7 @@ class Box:
             **_filter_orders(sandbox, blueprint),
         }
         with suppress(ConnectionError):  # the reason comes with the missing reply
-            self.send(marshal.dumps(orders))
+            self._send_orders(orders, private_pids=sandbox.tier == "bubblewrap")
         descriptors = self._await_ready()
         for descriptor in descriptors:
             self._cleanup.callback(os.close, descriptor)
@@ -191,6 +191,15 @@ class Box:
                 fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
                 fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
             return far_end.fileno()
+
+    def _send_orders(self, orders: dict[str, object], private_pids: bool) -> None:
+        with ExitStack() as opened:
+            descriptors = []
+            if private_pids:
+                with suppress(OSError):  # whoever writes to it sets the pids of their own namespace
+                    descriptors.append(os.open("/proc/sys/kernel/ns_last_pid", os.O_WRONLY))
+                    opened.callback(os.close, descriptors[0])
+            self.send(marshal.dumps(orders), tuple(descriptors))
 
     def _warm_orders(self, warm: WarmStart, control: int) -> tuple[list[str], dict[str, str]]:
         settings = " ".join([str(control), str(_cpu_backstop(self.limits)), *warm.preloads])
@@ -253,6 +262,7 @@ def _filter_orders(sandbox: Sandbox, blueprint: Blueprint) -> dict[str, object]:
             private_pids=sandbox.tier == "bubblewrap",
             may_fork=blueprint.compiler,
         ),
+        "last_filter": seccomp.without_sendmsg(),
         "supervised": sandbox.supervised,
         "own_pid": struct.pack("I", seccomp.OWN_PID),
         "seccomp": seccomp.number_of("seccomp"),

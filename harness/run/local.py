@@ -61,6 +61,9 @@ class LocalRunner:
                     yield run
         except (BoxFault, OSError) as fault:
             failed = Run(stopped="error", why=f"the sandbox could not run it: {fault}")
+            built = job.language.run[0].startswith("{folder}")
+            if built and str(fault).startswith(("[Errno 2]", "[Errno 8]")):  # as with the flag -c
+                failed = Run(stopped="compile-error", why="the compiler made no program")
             yield from [failed] * (len(job.inputs) - done)
 
     def close(self) -> None:

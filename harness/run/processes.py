@@ -67,6 +67,16 @@ def deleted_files(usage: Usage, device: int) -> dict[int, int]:
     return sizes
 
 
+def deleted_mappings(usage: Usage, device: int) -> set[int]:
+    """The inodes of the files on the device that are deleted but still mapped."""
+    wanted = b"%02x:%02x" % (os.major(device), os.minor(device))
+    with suppress(OSError), open(f"{usage.folder}/maps", "rb") as maps:
+        deleted = [line.split() for line in maps if line.endswith(b" (deleted)\n")]
+        # By its name too, since on Btrfs and overlays the two device numbers differ.
+        return {int(row[4]) for row in deleted if row[3] == wanted or b"/scratch/" in row[5]}
+    return set()
+
+
 def _read(path: str) -> bytes:
     descriptor = os.open(path, os.O_RDONLY)
     try:

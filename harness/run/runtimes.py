@@ -74,7 +74,9 @@ def _candidates(language: Language, names: Iterable[str], first: str = "") -> It
 def _remembered_probe(language: Language, program: str, cache: Cache) -> Runtime | None:
     if "/shims/" in program:  # what a version manager's shim starts can change at any time
         return _probe(language, program)
-    key = key_of("runtime", language, os.fsencode(program), _changed_at(program))
+    key = key_of(
+        "runtime", language, ascii((program, os.path.expanduser("~"))), _changed_at(program)
+    )
     known = cache.recall(key, Runtime)
     if known and known.fingerprint == _fingerprint(known):
         return known
@@ -121,7 +123,7 @@ def _probe(language: Language, program: str) -> Runtime | None:
 
 
 def _fingerprint(runtime: Runtime) -> bytes:
-    paths = (runtime.program, runtime.compiler, *runtime.readable)
+    paths = (runtime.program, runtime.compiler, *runtime.readable, *_SYSTEM_PATH)
     return key_of([(os.fsencode(path), _changed_at(path)) for path in paths if path != OWN_MAPS])
 
 

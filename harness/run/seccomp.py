@@ -111,6 +111,7 @@ def _rules(supervised: bool, private_pids: bool, may_fork: bool) -> dict[str, Co
         **dict.fromkeys(SIGNALS, aimed),
         **dict.fromkeys(QUERIES, _when(0, _EQUALS, 0, _ALLOW) + aimed),
         "getpriority": _when(0, _EQUALS, 0, _when(1, _EQUALS, 0, _ALLOW) + _DENY) + _DENY,
+        "seccomp": _when(1, _EQUALS, 0, _ALLOW) + _DENY,  # more filters, but no listener
         "prlimit64": _when(0, _EQUALS, 0, _ALLOW) + _DENY,
         "mmap": _when(3, _EQUALS, _SHARED_ANONYMOUS, shared_memory, _SHARED_ANONYMOUS) + _ALLOW,
         "open": opening(1),
@@ -157,3 +158,12 @@ def program(*, supervised: bool, private_pids: bool, may_fork: bool) -> bytes:
     for rule, numbers in groupby(range(max(decided) + 1), lambda n: decided.get(n, unknown)):
         code += [_instruction(_ABOVE, max(numbers), len(rule), 0), *rule]
     return b"".join([*code, *unknown])
+
+
+def without_sendmsg() -> bytes:
+    """A second filter, for once the launcher has sent its descriptors.
+
+    A deleted file that is in flight on a socket takes space that nothing can count.
+    """
+    is_sendmsg = _instruction(_EQUALS, number_of("sendmsg"), 0, 1)
+    return b"".join([_instruction(_LOAD, 0), is_sendmsg, *_DENY, *_ALLOW])

@@ -51,7 +51,9 @@ def enclose(sandbox: Sandbox, access: Access, root: str, limits: Limits) -> Encl
 
 
 def _bubblewrap_options(access: Access, root: str, limits: Limits) -> Iterator[str]:
-    yield from ("--unshare-all", "--as-pid-1", "--cap-drop", "ALL", "--hostname", "golf")
+    yield from ("--unshare-all", "--as-pid-1", "--hostname", "golf")
+    # The launcher needs this one to choose the first pid, and then drops it.
+    yield from ("--cap-drop", "ALL", "--cap-add", "CAP_SYS_ADMIN")
     covers = [path for path in access.hidden if os.path.isdir(path)]
     for path in sorted(access.readable + access.hidden):
         if path in covers:
@@ -63,7 +65,8 @@ def _bubblewrap_options(access: Access, root: str, limits: Limits) -> Iterator[s
     for link, target in (*access.links, *links, ("/dev/shm", "/golf/scratch")):
         yield from ("--symlink", target, link)
     for device in ("/dev/null", *_DEVICES):
-        yield from ("--dev-bind", device, device)
+        # /dev/full reads as zeros too, but cannot be mapped as shared memory that nothing counts.
+        yield from ("--dev-bind", device.replace("zero", "full"), device)
     yield from ("--proc", "/proc", "--ro-bind", f"{root}/program", "/golf/program")
     # Slightly past the limit, so that the warden can see it passed.
     yield from ("--size", str(limits.scratch + MIB), "--tmpfs", "/golf/scratch")

@@ -18,7 +18,8 @@ _RECEIVE, _SEND, _STILL_VALID = 0xC0502100, 0xC0182101, 0x80082102
 _QUESTION = struct.Struct("QIIiIQ6Q")
 _ANSWER = struct.Struct("QqiI")
 _CARRY_ON = 1
-_SA_RESTART_BYTE, _SA_RESTART_BIT = 11, 0x10  # within the kernel's struct sigaction
+_ACTION = struct.Struct("QQ")  # the handler and the flags
+_SIG_IGN, _SA_NOCLDWAIT, _SA_RESTART = 1, 2, 0x1000_0000
 
 
 class Breach(Exception):
@@ -90,12 +91,23 @@ class Warden:
             and sum(map(processes.fair_share_of_memory, usages)) > allowance
         ):
             raise out_of_memory(limits)
+        if self._scratch_used(usages) > limits.scratch:
+            raise out_of_scratch(limits)
+
+    def _scratch_used(self, usages: list[processes.Usage]) -> int:
+        """With the files that are deleted but still held."""
+        visible = scratch.size_of(self._folder, self._limits.scratch)
         device = os.fstat(self._folder).st_dev
+        if device != os.stat("..", dir_fd=self._folder).st_dev:  # a file system of its own
+            status = os.fstatvfs(self._folder)
+            return max(visible, (status.f_blocks - status.f_bfree) * status.f_frsize)
         deleted: dict[int, int] = {}
+        for usage in usages:  # a file that is held only by a mapping does not show its size
+            inodes = processes.deleted_mappings(usage, device)
+            deleted |= dict.fromkeys(inodes, self._limits.scratch // 2)
         for usage in usages:
             deleted |= processes.deleted_files(usage, device)
-        if sum(deleted.values()) + scratch.size_of(self._folder, limits.scratch) > limits.scratch:
-            raise out_of_scratch(limits)
+        return visible + sum(deleted.values())
 
     def _decide(self, ticket: int, caller: int, number: int, arguments: list[int]) -> int:
         """The error that the call fails with, or 0 to let it through."""
@@ -108,7 +120,7 @@ class Warden:
             if self._shared_memory > self._limits.memory:
                 raise out_of_memory(self._limits)
         elif call == "rt_sigaction":
-            self._restart_after_handler(ticket, caller, arguments[1])
+            return self._vet_child_handler(ticket, caller, arguments[1])
         elif call in seccomp.SIGNALS or call in seccomp.QUERIES:
             target = arguments[0] & 0xFFFF_FFFF
             if not 0 < target < 1 << 31 or target in self._staff:
@@ -125,18 +137,22 @@ class Warden:
                 raise _out_of_tasks(self._limits)
         self._tasks_at_most += 1
 
-    def _restart_after_handler(self, ticket: int, caller: int, action: int) -> None:
-        """Add SA_RESTART to a SIGCHLD handler that is being installed.
+    def _vet_child_handler(self, ticket: int, caller: int, action: int) -> int:
+        """Look at the struct sigaction that is being installed for SIGCHLD.
 
-        Without it, a child that ends while its parent waits on the warden makes that fork fail
-        with EINTR, which a real fork never does, and dash gives up on the pipeline.
+        Children that nobody waits for take their CPU time with them, so that is refused. A handler
+        gets SA_RESTART: without it, a child that ends while its parent waits on the warden makes
+        that fork fail with EINTR, which a real fork never does, and dash gives up on the pipeline.
         """
         assert self._listener is not None
-        with suppress(OSError, OverflowError, IndexError):
+        with suppress(OSError, OverflowError, struct.error):
             memory = os.open(f"/proc/{caller}/mem", os.O_RDWR)
             try:
                 fcntl.ioctl(self._listener, _STILL_VALID, struct.pack("Q", ticket))
-                flags = os.pread(memory, 1, action + _SA_RESTART_BYTE)[0]
-                os.pwrite(memory, bytes([flags | _SA_RESTART_BIT]), action + _SA_RESTART_BYTE)
+                handler, flags = _ACTION.unpack(os.pread(memory, _ACTION.size, action))
+                if handler == _SIG_IGN or flags & _SA_NOCLDWAIT:
+                    return errno.EPERM
+                os.pwrite(memory, _ACTION.pack(handler, flags | _SA_RESTART), action)
             finally:
                 os.close(memory)
+        return 0

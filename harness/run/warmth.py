@@ -13,6 +13,7 @@ FEWEST_INPUTS = 3
 _LOOKS_INSIDE = re.compile(
     rb"\bgc\b|__subclasses__|set(?:trace|profile)|monitoring|addaudithook|\bmodules\b"
     rb"|_ncallbacks|_run_exitfuncs|getallocatedblocks|/proc/"
+    rb"|\bid\("  # every fork has the same addresses
     rb"|PK\x05\x06"  # and CPython would run this as a zip file
 )
 # Importing these does nothing that a program can observe. `random` reseeds itself after a fork.

@@ -17,6 +17,6 @@ for path in sys.path[1:]:
     if any(path.startswith(os.path.join(prefix, "lib")) for prefix in prefixes):
         say("read=" + path)
 say("read=" + os.path.join(sys.prefix, "pyvenv.cfg"))
-if site.ENABLE_USER_SITE and site.USER_SITE in sys.path:
+if site.ENABLE_USER_SITE:  # even if it is not there yet, so that its arrival is noticed
     say("read=" + str(site.USER_SITE))
     say("env=PYTHONUSERBASE=" + str(site.USER_BASE))

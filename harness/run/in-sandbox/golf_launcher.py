@@ -38,7 +38,10 @@ _FOLDER_BIT = 0o040000
 
 def main() -> None:
     control = _socket.socket(fileno=int(sys.argv[1]))
-    orders = marshal.loads(receive(control)[0])
+    message, last_pid = receive(control)
+    orders = marshal.loads(message)
+    if last_pid:
+        _start_pids_high(last_pid[0])
     try:
         _forget_the_harness()
         descriptors = [posix.open(".", posix.O_RDONLY), *_confine(orders)]
@@ -49,6 +52,8 @@ def main() -> None:
     reply(control, b"ready", descriptors)
     for descriptor in descriptors:
         posix.close(descriptor)
+    if orders["filter"]:
+        _install_filter(orders["seccomp"], orders["last_filter"], 0)
     if orders["warm"]:
         command, environment = orders["warm"]
         _become(control, command, environment, orders["limits"])
@@ -56,6 +61,16 @@ def main() -> None:
     close_all_but_streams(keep=control.fileno())
     posix.set_inheritable(control.fileno(), False)
     _become(control, command, environment, orders["limits"], lambda: _confine_this_run(orders))
+
+
+def _start_pids_high(last_pid: int) -> None:
+    """Golfers use $$ as a large number, and a new pid namespace would start at 2."""
+    try:
+        posix.write(last_pid, b"10000")
+    except OSError:
+        return
+    finally:
+        posix.close(last_pid)
 
 
 def _forget_the_harness() -> None:
