@@ -7,7 +7,7 @@ run: .venv/run.stamp
 	@$(BIN)/golf
 
 test: .venv/test.stamp
-	$(BIN)/pytest --numprocesses 2 --dist worksteal
+	$(BIN)/pytest --numprocesses 3 --dist worksteal
 
 lint: .venv/lint.stamp
 	$(BIN)/ruff check .

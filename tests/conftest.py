@@ -12,8 +12,8 @@ settings.load_profile("golf")
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GOLF_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
-        patch.delenv("GOLF_DEBUG", raising=False)
-        patch.delenv("NO_COLOR", raising=False)
+        for name in ("GOLF_DEBUG", "NO_COLOR", "PYTHONDONTWRITEBYTECODE"):
+            patch.delenv(name, raising=False)
         yield
 
 

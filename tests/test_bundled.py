@@ -4,6 +4,8 @@ import pytest
 from helpers import ROOT, need_language
 
 import harness
+from harness.render.boards import as_text
+from harness.render.style import plain
 
 HOLES = ["evolution", "crucible", "ultra-crucible", "life"]
 
@@ -11,7 +13,10 @@ HOLES = ["evolution", "crucible", "ultra-crucible", "life"]
 @pytest.mark.parametrize("hole", HOLES)
 def test_entries_pass_and_the_hole_is_sound(work, hole):
     need_language("perl")
-    [board] = harness.rank_course(ROOT, [hole]).holes
+    report = harness.rank_course(ROOT, [hole])
+    [board] = report.holes
+    table = plain(as_text(report)).partition("\n\n")[0]
+    assert hole != "evolution" or table in (ROOT / "README.md").read_text()
     failing = {e.golfer: (e.verdict, e.failure.case) for e in board.entries if e.failure}
     assert failing == ({"sets": ("wrong", "edge/empty-board")} if hole == "evolution" else {})
     assert len(board.entries) >= 2

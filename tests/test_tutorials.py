@@ -51,9 +51,3 @@ def test_tutorial(work, page):
             folder /= command.removeprefix("cd ")
         else:
             run_step(command, shown, folder, work.root / "log")
-
-
-def test_the_readme_shows_the_real_leaderboard(work):
-    sample = re.search(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
-    shown = work.golf("rank", "evolution", "--course", ROOT).stdout
-    assert shown.startswith(sample)

@@ -6,7 +6,6 @@ Everything in a box shares a process group that it cannot leave, so one signal e
 import _socket
 import fcntl
 import marshal
-import math
 import os
 import select
 import signal
@@ -16,12 +15,12 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack, suppress
+from functools import cache
+from importlib.machinery import SourceFileLoader
 
-from msgspec import Struct
-
-from harness.model import Limits
-from harness.run import INSIDE, processes, scratch, seccomp
+from harness.run import INSIDE, processes, scratch
 from harness.run.access import launcher_python, plan_access
+from harness.run.blueprint import Blueprint, WarmStart, cpu_backstop, filter_orders, rlimits
 from harness.run.tiers import Sandbox, enclose
 from harness.run.warden import Warden
 
@@ -30,30 +29,10 @@ PROGRAM_FOLDER = "../program"  # as a run sees it, from its scratch folder
 _REPLY_SIZE = 256
 _START_SECONDS = 60
 _END_SECONDS = 2
-_OPEN_FILES = 256
-_STACK = 8 << 20
-_UNTOUCHED_ALLOWANCE = 1 << 30  # for runtimes that map far more than they use
 
 
 class BoxFault(Exception):
     """The box itself failed. It says nothing about the entry."""
-
-
-class Blueprint(Struct, frozen=True):
-    """What a box is built for."""
-
-    limits: Limits = Limits()
-    readable: tuple[str, ...] = ()
-    address_space: bool = True
-    compiler: bool = False
-
-
-class WarmStart(Struct, frozen=True):
-    """The interpreter that the launcher turns into, to serve its forks."""
-
-    command: list[str]
-    env: dict[str, str]
-    preloads: tuple[str, ...]
 
 
 class Box:
@@ -140,14 +119,15 @@ class Box:
         enclosure = enclose(sandbox, access, self._root, self.limits)
         self.seen_root = enclosure.root
 
+        _compile_scripts()
         control_number = self._spawn(enclosure.wrapper)
         orders = {
-            "limits": _rlimits(blueprint, cpu=warm is None),
+            "limits": rlimits(blueprint, cpu=warm is None),
             "landlock": enclosure.landlock,
             "own_maps": access.own_maps,
             "canary": f"{self._root}/canary" if sandbox.tier != "off" else "",
             "warm": warm and self._warm_orders(warm, control_number),
-            **_filter_orders(sandbox, blueprint),
+            **filter_orders(sandbox, blueprint),
         }
         with suppress(ConnectionError):  # the reason comes with the missing reply
             self._send_orders(orders, private_pids=sandbox.tier == "bubblewrap")
@@ -202,7 +182,7 @@ class Box:
             self.send(marshal.dumps(orders), tuple(descriptors))
 
     def _warm_orders(self, warm: WarmStart, control: int) -> tuple[list[str], dict[str, str]]:
-        settings = " ".join([str(control), str(_cpu_backstop(self.limits)), *warm.preloads])
+        settings = " ".join([str(control), str(cpu_backstop(self.limits)), *warm.preloads])
         hook = {"PYTHONPATH": str(INSIDE), "GOLF_WARM": settings, "LD_BIND_NOW": "1"}
         return warm.command, self.environment(warm.env) | hook
 
@@ -247,44 +227,17 @@ def as_stdin(data: bytes) -> int:
     return descriptor
 
 
+@cache
+def _compile_scripts() -> None:
+    """They cannot write their own bytecode, and would be compiled again at each start."""
+    for path in (*INSIDE.glob("golf_*.py"), INSIDE / "sitecustomize.py"):
+        SourceFileLoader(path.stem, str(path)).get_code(path.stem)
+
+
 def _is_ready(descriptor: int, seconds: float) -> bool:
     poller = select.poll()
     poller.register(descriptor, select.POLLIN)
     return bool(poller.poll(seconds * 1000))
-
-
-def _filter_orders(sandbox: Sandbox, blueprint: Blueprint) -> dict[str, object]:
-    if not sandbox.filtered:
-        return {"filter": b""}
-    return {
-        "filter": seccomp.program(
-            supervised=sandbox.supervised,
-            private_pids=sandbox.tier == "bubblewrap",
-            may_fork=blueprint.compiler,
-        ),
-        "last_filter": seccomp.without_sendmsg(),
-        "supervised": sandbox.supervised,
-        "own_pid": struct.pack("I", seccomp.OWN_PID),
-        "seccomp": seccomp.number_of("seccomp"),
-        "capset": seccomp.number_of("capset"),
-    }
-
-
-def _cpu_backstop(limits: Limits) -> int:
-    return math.ceil(limits.seconds) + 1
-
-
-def _rlimits(blueprint: Blueprint, cpu: bool) -> list[tuple[str, int, int]]:
-    """Hard backstops for each process. A warm server outlives its runs, so has none on CPU."""
-    limits = blueprint.limits
-    caps = {"RLIMIT_CORE": 0, "RLIMIT_NOFILE": _OPEN_FILES, "RLIMIT_FSIZE": limits.scratch + 1}
-    if cpu:
-        caps["RLIMIT_CPU"] = _cpu_backstop(limits)
-    if blueprint.address_space:
-        caps["RLIMIT_AS"] = limits.memory
-    else:
-        caps["RLIMIT_DATA"] = limits.memory + _UNTOUCHED_ALLOWANCE
-    return [("RLIMIT_STACK", _STACK, limits.memory), *((k, cap, cap) for k, cap in caps.items())]
 
 
 def _remove(root: str) -> None:

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from harness.model import MIB, Input, Job, Language, Limits, Run, Runs, Unwanted
 from harness.run import scratch, warmth
-from harness.run.box import PROGRAM_FOLDER, Blueprint, Box, BoxFault, WarmStart
+from harness.run.blueprint import Blueprint, WarmStart
+from harness.run.box import PROGRAM_FOLDER, Box, BoxFault
 from harness.run.execute import Execution
 from harness.run.runtimes import Runtime, fill
 from harness.run.tiers import Sandbox

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from harness.errors import GolfError
 from harness.run import seccomp
-from harness.run.box import Blueprint, Box, BoxFault
+from harness.run.blueprint import Blueprint
+from harness.run.box import Box, BoxFault
 from harness.run.tiers import Sandbox, Tier
 
 TIERS: tuple[Tier, ...] = ("bubblewrap", "landlock", "seatbelt")
