@@ -12,6 +12,10 @@ import distributed
 import pytest
 from helpers import DOUBLE, GOLF, eventually, running
 
+from harness import GolfError, open_course
+from harness.referee import Options, Referee
+from harness.referee.leaderboard import leaderboard
+
 DASK = Path(sys.executable).with_name("dask")
 
 
@@ -61,6 +65,13 @@ def comparable(report):
     return report
 
 
+def fault(work, address):
+    options = Options(scheduler=address, cache=False)
+    with pytest.raises(GolfError) as raised, Referee(open_course(work.root), options) as referee:
+        leaderboard(referee)
+    return str(raised.value)
+
+
 def test_a_cluster(work, cluster):
     remote = "--scheduler", cluster.address, "--no-cache"
     work.hole("h", {str(n): (str(n), str(2 * n)) for n in range(40)} | {"r": ("50", None)})
@@ -68,7 +79,7 @@ def test_a_cluster(work, cluster):
     work.write("solutions/h/right.py", DOUBLE)
     work.write("solutions/h/wrong.py", "print(2*int(input())%50)")
     work.write("solutions/h/thief.py", f"print(open('{work.root}/cases/h/data/0.ans').read())")
-    assert "has no workers" in work.refusal(*remote)
+    assert "has no workers" in fault(work, cluster.address)
 
     spy = f"""if 1:
         import harness.run.cluster as cluster
@@ -95,9 +106,9 @@ def test_a_cluster(work, cluster):
         cluster.find_runtime = lambda *_: runtimes.Runtime("3.0.1", "python")
     """
     cluster.add_workers(older)
-    assert "has python 3.0.1, but this machine has 3." in work.refusal(*remote)
+    assert "has python 3.0.1, but this machine has 3." in fault(work, cluster.address)
     cluster.add_workers("import harness.run.sandbox as s\ns.TIERS = ()")
-    assert "has no sandbox" in work.refusal(*remote)
+    assert "has no sandbox" in fault(work, cluster.address)
 
 
 def test_an_unreachable_scheduler(double):

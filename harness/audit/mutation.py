@@ -1,7 +1,5 @@
 """Mutation testing: do the cases catch slips in programs that are right?"""
 
-from collections.abc import Sequence
-
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -11,7 +9,7 @@ from harness.languages import belongs_to
 from harness.model import Solution
 from harness.mutate import mutants
 from harness.plan import Plan, generate
-from harness.referee import QUICK, Referee, Rigour
+from harness.referee import QUICK, Referee
 from harness.referee.leaderboard import judge_entries
 from harness.results import Result
 from harness.text import excerpt
@@ -59,7 +57,7 @@ def mutation_test(referee: Referee, plan: Plan, most: int, save: bool) -> Mutati
             replace(original, source=mutant.source): mutant.change
             for mutant in mutants(original.source, most, referee.options.seed)
         }
-        results = _judge_each(referee, hurried, list(changes), QUICK)
+        results = judge_entries(referee, hurried, list(changes), QUICK)
         survivors = {
             mutant: changes[mutant]
             for mutant, result in zip(changes, results, strict=True)
@@ -95,19 +93,12 @@ def _unseen_cases(referee: Referee, plan: Plan, count: int) -> Plan | None:
     return referee.plan_of(hole, [generate(hole, referee.options.seed, n)[0] for n in numbers])
 
 
-def _judge_each(
-    referee: Referee, plan: Plan, programs: Sequence[Solution], rigour: Rigour
-) -> list[Result]:
-    referee.audience.expect(len(programs))
-    return referee.judge_all(((plan, program) for program in programs), rigour)
-
-
 def _find_wrong(
     referee: Referee, plan: Plan, changes: dict[Solution, str], save: bool
 ) -> list[Survivor]:
     """Being slow on an unseen input is not counted as being wrong."""
     wrong = []
-    results = _judge_each(referee, plan, list(changes), _FUZZING)
+    results = judge_entries(referee, plan, list(changes), _FUZZING)
     for (program, change), result in zip(changes.items(), results, strict=True):
         if result.verdict in ("wrong", "crash", "flaky"):
             _, case = referee.judge_closely(plan, program, _SHRINKING)

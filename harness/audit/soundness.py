@@ -100,7 +100,8 @@ def check_wrong_programs(referee: Referee, plan: Plan) -> Check:
     raw = Overrides(raw=plan.hole.settings.raw_source)
     programs = [load_file(path, referee.course.languages, raw)[0] for path in paths]
     problems = []
-    for path, result in zip(paths, judge_entries(referee, plan, programs), strict=True):
+    results = judge_entries(referee, plan, programs, replace(USUAL, retries=0, draw=False))
+    for path, result in zip(paths, results, strict=True):
         if result.verdict == "pass":
             problems.append(f"wrong/{path.name} passes; golf fuzz --save can find a case for it")
         elif result.verdict in _NOT_JUDGED and result.failure:

@@ -60,9 +60,11 @@ def _strays(course: Course) -> Iterator[Path]:
             yield path
 
 
-def judge_entries(referee: Referee, plan: Plan, entries: Sequence[Solution]) -> list[Result]:
+def judge_entries(
+    referee: Referee, plan: Plan, entries: Sequence[Solution], rigour: Rigour = USUAL
+) -> list[Result]:
     referee.audience.expect(len(entries))
-    return referee.judge_all((plan, entry) for entry in entries)
+    return referee.judge_all(((plan, entry) for entry in entries), rigour)
 
 
 def shortest_passing(
