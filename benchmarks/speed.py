@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -66,6 +66,12 @@ class Bench:
             sys.exit(f"{' '.join(words)} exited with {process.returncode}")
         return seconds, usage.ru_maxrss / 1000
 
+    def together(self, commands: Iterable[Sequence[object]]) -> float:
+        started = time.perf_counter()
+        with ThreadPoolExecutor(self.jobs) as pool:
+            list(pool.map(self.run, commands))
+        return time.perf_counter() - started
+
     def medians(self, commands: Sequence[Sequence[object]], rounds: int) -> list[float]:
         """The commands take turns, so that a busy moment costs them alike."""
         times = [[self.run(command)[0] for command in commands] for _ in range(rounds)]
@@ -98,10 +104,8 @@ def many_cases(bench: Bench) -> Iterator[Row]:
         list(pool.map(plain, cases.glob("*.in")))
     yield "floor: a plain subprocess loop", f"{time.perf_counter() - started:.2f} s", ""
     forks = f"import os\nfor _ in range({500 // bench.jobs}):os.fork()or os._exit(0);os.wait()"
-    started = time.perf_counter()
-    with ThreadPoolExecutor(bench.jobs) as pool:
-        list(pool.map(bench.run, [[sys.executable, "-c", forks]] * bench.jobs))
-    yield "floor: 500 bare forks", f"{time.perf_counter() - started:.2f} s", ""
+    seconds = bench.together([[sys.executable, "-c", forks]] * bench.jobs)
+    yield "floor: 500 bare forks", f"{seconds:.2f} s", ""
 
 
 def install_rival(bench: Bench) -> Path:
@@ -201,6 +205,18 @@ def championship(bench: Bench) -> Iterator[Row]:
         seconds, memory = bench.run(bench.golf("rank", "--course", "arc", "--check"))
         measured = f"{seconds:.1f} s and {memory:.0f} MB"
         yield f"rank them, {label}", measured, f"{seconds / 400 * 1000:.0f} ms a task"
+
+    # What the entries themselves cost: an interpreter that reads each example and writes a result.
+    calls = (
+        "import sys,json\nfor e in json.load(open(sys.argv[1]))['arc-gen']:print(e['input'][::-1])"
+    )
+    tasks = (bench.folder / "tasks").iterdir()
+    seconds = bench.together([sys.executable, "-c", calls, task] for task in tasks)
+    yield (
+        "floor: a plain process for each",
+        f"{seconds:.1f} s",
+        f"{seconds / 400 * 1000:.0f} ms a task",
+    )
 
 
 def main() -> None:

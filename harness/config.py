@@ -11,7 +11,7 @@ import msgspec
 from harness import files
 from harness.errors import CourseError
 from harness.model import COURSE_FORMAT, MIB
-from harness.text import as_plain, nearest
+from harness.text import as_plain, nearest, visible
 
 Record = TypeVar("Record", bound=msgspec.Struct)
 
@@ -43,8 +43,12 @@ def parse_toml(saved: bytes, path: Path) -> dict[str, Any]:
         line = data.count(b"\n", 0, error.start) + 1
         raise CourseError(f"{files.shown(path)}: line {line} is not UTF-8; save as UTF-8") from None
     except (ValueError, RecursionError) as error:
+        # The line is quoted, since the culprit is often invisible, such as a no-break space.
+        number = re.search(r"at line (\d+)", str(error))
+        line = data.decode().split("\n")[int(number[1]) - 1] if number else ""
+        place = f" in '{visible(line[:50])}'" if line else ""
         raise CourseError(
-            f'{files.shown(path)} is not valid TOML: {error}; write lines like key = "text" '
+            f'{files.shown(path)} is not valid TOML: {error}{place}; write lines like key = "text" '
             "or key = 1.5, with straight quotes"
         ) from None
 

@@ -142,3 +142,10 @@ def test_completion(work, typed, offered):
     env = {"_GOLF_COMPLETE": "bash_complete", "COMP_WORDS": typed}
     done = work.golf(env=env | {"COMP_CWORD": str(typed.count(" "))})
     assert done.stdout.split() == [f"plain,{word}" for word in offered]
+
+
+def test_closed_streams_and_few_descriptors(double):
+    double.hole("double", {str(n): (str(n), str(2 * n)) for n in range(4, 60)})
+    double.write("a.py", DOUBLE)
+    command = shlex.join([*GOLF, "test", "a.py", "--jobs", "12", "--no-cache"])
+    assert subprocess.run(["bash", "-c", f"ulimit -Sn 40; {command} <&- >&- 2>&-"]).returncode == 0

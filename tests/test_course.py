@@ -68,6 +68,7 @@ def test_ans_outranks_out_and_the_reference_fills_gaps(work):
             "title = “x”",
             ["hole.toml is not valid TOML", "line 1", "straight quotes"],
         ),
+        ("h/hole.toml", "par =\xa09", ["hole.toml is not valid TOML", r"'par =\xa09'"]),
         ("h/hole.toml", b'\ntitle = "\xe9"', ["hole.toml: line 2 is not UTF-8"]),
         ("h/hole.toml", "forbid = ['(']", ["hole.toml", "not a regular expression"]),
         ("h/hole.toml", r'forbid = ["\beval"]', ["hole.toml", "single quotes"]),

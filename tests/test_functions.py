@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from helpers import need_language
 
 import harness
 from harness import scaffold
@@ -110,3 +111,8 @@ def test_a_failure_replays_with_the_calls_before_it(arc):
     arc.write("a.py", "n=[]\ndef p(g):n.append(0);return[r[::-1]for r in g]*(len(n)<4)")
     again = arc.golf("test", "a.py", status=1).stdout.split("again")[1]
     assert arc.entries(*again.split()[1:], status=1)[0]["failure"]["case"] == "arc-gen/1"
+
+
+def test_another_python_can_play(arc):
+    need_language("pypy3")
+    assert arc.judge(MIRROR, language="pypy3").verdict == "pass"

@@ -26,10 +26,10 @@ def _in_ascii(error: UnicodeError) -> tuple[str, int]:
 
 def prepare_streams() -> None:
     codecs.register_error("golf", _in_ascii)
-    for name in ("stdout", "stderr"):
+    for name in ("stdin", "stdout", "stderr"):
         stream = getattr(sys, name)
-        if stream is None:  # closed by the caller
-            setattr(sys, name, open(os.devnull, "w", errors="golf"))  # noqa: SIM115
+        if stream is None:  # closed by the caller; its number must not go to a socket of ours
+            setattr(sys, name, open(os.devnull, "r+", errors="golf"))  # noqa: SIM115
         elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="golf")
 

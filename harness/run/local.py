@@ -1,10 +1,11 @@
 """The runner for this machine. It compiles once for each source, and reuses boxes across jobs."""
 
 import os
+import resource
 import threading
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable
-from contextlib import closing
+from contextlib import closing, suppress
 
 from msgspec.structs import replace
 
@@ -19,6 +20,7 @@ from harness.run.tiers import Sandbox
 COMPILER_LIMITS = Limits(seconds=60, memory=2048 * MIB, output=MIB, tasks=128)
 
 _BUILDS_KEPT = 8
+_FILES_A_JOB = 32  # for its box, its run and its share of the idle boxes
 _PROGRAMS_TRACKED = 1000
 
 Files = dict[str, bytes]
@@ -26,6 +28,16 @@ Files = dict[str, bytes]
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _allow_open_files(wanted: int) -> None:
+    """The usual soft limit is too low for a machine with many cores."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < wanted:
+        with suppress(OSError, ValueError):
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard)
+            )
 
 
 class _Build:
@@ -46,6 +58,7 @@ class LocalRunner:
         self._sandbox = sandbox
         self._runtime_of = runtime_of
         self._jobs = jobs
+        _allow_open_files(_FILES_A_JOB * jobs + 200)
         self._idle: list[tuple[Hashable, Box]] = []
         self._builds: OrderedDict[Hashable, _Build] = OrderedDict()
         self._demand: Counter[int] = Counter()  # inputs asked of each warm server

@@ -5,7 +5,6 @@ Each call is answered by a line: "=" and the result as JSON, or "!" and the erro
 
 import os
 import sys
-from _json import encode_basestring_ascii
 from importlib.machinery import SourceFileLoader
 from json import JSONEncoder, loads
 
@@ -28,7 +27,7 @@ def main(path: str, name: str) -> None:
         except MemoryError:
             raise
         except BaseException as error:
-            line = "!" + encode_basestring_ascii(f"{type(error).__name__}: {error}"[:500])
+            line = "!" + to_json(f"{type(error).__name__}: {error}"[:500])
         results.write(line + "\n")
         results.flush()
     leave(0)
