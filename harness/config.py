@@ -45,8 +45,8 @@ def parse_toml(saved: bytes, path: Path) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         # The line is quoted, since the culprit is often invisible, such as a no-break space.
         number = re.search(r"at line (\d+)", str(error))
-        line = data.decode().split("\n")[int(number[1]) - 1] if number else ""
-        place = f" in '{visible(line[:50])}'" if line else ""
+        culprit = data.decode().split("\n")[int(number[1]) - 1] if number else ""
+        place = f" in '{visible(culprit[:50])}'" if culprit else ""
         raise CourseError(
             f'{files.shown(path)} is not valid TOML: {error}{place}; write lines like key = "text" '
             "or key = 1.5, with straight quotes"

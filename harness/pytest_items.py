@@ -39,7 +39,7 @@ def _opened(folder: str) -> Course:
         raise pytest.UsageError(visible(str(error))) from None
 
 
-class GolfSession:
+class CoursePlugin:
     def __init__(self, config: pytest.Config) -> None:
         self.course = _opened(config.getoption("golf"))
         self._config = config
@@ -80,7 +80,7 @@ class GolfSession:
 
 
 class HoleEntries(pytest.Collector):
-    def __init__(self, *, golf: GolfSession, **details: Any) -> None:
+    def __init__(self, *, golf: CoursePlugin, **details: Any) -> None:
         super().__init__(**details)
         self.golf = golf
 

@@ -29,6 +29,6 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("golf") is not None:
-        from harness.pytest_items import GolfSession
+        from harness.pytest_items import CoursePlugin
 
-        config.pluginmanager.register(GolfSession(config), "golf-session")
+        config.pluginmanager.register(CoursePlugin(config), "golf-course")

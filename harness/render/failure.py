@@ -16,6 +16,7 @@ from harness.text import encode, visible, visible_lines
 _INDENT = 13
 _ROOM = WIDTH - _INDENT
 _INPUT_LINES = 8
+_GENERATED_INPUT_LINES = 24
 _PIPED_INPUT = 200
 _STDERR_LINES = 3
 _COMPILER_LINES = 10
@@ -93,7 +94,9 @@ def _parts(failure: Failure) -> Iterator[tuple[str, list[str]]]:
         yield "grids", pictures
     elif failure.input or failure.expected:
         given = failure.input if failure.focus is None else failure.focus
-        yield "input", _some(given, _INPUT_LINES) if given else []
+        # A generated input is in no file that the reader could open.
+        most = _INPUT_LINES if failure.seed is None else _GENERATED_INPUT_LINES
+        yield "input", _some(given, most) if given else []
     if difference:
         yield from _compared(difference)
     elif not pictures and (failure.expected or failure.output):
