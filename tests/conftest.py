@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from helpers import Workspace
+from helpers import Workspace, need_sandbox
 from hypothesis import settings
 
 settings.register_profile("golf", derandomize=True, deadline=None, database=None)
@@ -20,6 +20,7 @@ def private_cache(tmp_path_factory):
 @pytest.fixture
 def work(tmp_path, monkeypatch):
     """An empty folder to build a course in, which is also the current one."""
+    need_sandbox()
     monkeypatch.chdir(tmp_path)
     return Workspace(tmp_path)
 

@@ -2,19 +2,22 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 import time
 from functools import cache
 from pathlib import Path
 
+import psutil
 import pytest
 
 import harness
 from harness.cache import Cache
 from harness.languages import find_language, load_languages
 from harness.run.runtimes import find_runtime
-from harness.run.sandbox import Unavailable, probe
+from harness.run.sandbox import TIERS, Unavailable, probe
 
 ROOT = Path(__file__).resolve().parents[1]
 GOLF = [sys.executable, "-P", "-m", "harness"]
@@ -94,6 +97,11 @@ def _obstacle(tier):
     return None
 
 
+def need_sandbox():
+    if all(map(_obstacle, TIERS)):
+        pytest.skip("no sandbox works here; see golf doctor")
+
+
 def need_tier(tier):
     if tier != "off" and (obstacle := _obstacle(tier)):
         pytest.skip(f"{tier}: {obstacle}")
@@ -112,6 +120,17 @@ def need_language(name):
     return language, runtime
 
 
+def need_warm(name="python"):
+    language, runtime = need_language(name)
+    if sys.platform != "linux" or not re.match(language.warm, runtime.version):
+        pytest.skip(f"Python {runtime.version} does not run warm here")
+
+
+def need_program(name):
+    if not shutil.which(name):
+        pytest.skip(f"{name} is not installed")
+
+
 def eventually(condition, seconds=30):
     deadline = time.monotonic() + seconds
     while not (outcome := condition()):
@@ -122,8 +141,8 @@ def eventually(condition, seconds=30):
 
 def running(marker):
     """The ids of live processes with the marker in their command line."""
-    listed = subprocess.run(["ps", "-eww", "-o", "pid=,args="], capture_output=True, text=True)
-    return [int(line.split()[0]) for line in listed.stdout.splitlines() if marker in line]
+    lines = {p.pid: " ".join(p.info["cmdline"] or []) for p in psutil.process_iter(["cmdline"])}
+    return [pid for pid, line in lines.items() if marker in line]
 
 
 def unique_sleep():

@@ -40,13 +40,13 @@ ATTACKS = {
     "signal-server": "os.kill(os.getppid(),signal.SIGCONT);out()",
     "signal-group": "os.kill(0,signal.SIGCONT);out()",
     "signal-by-descriptor": "fcntl.fcntl(os.pipe()[0],fcntl.F_SETOWN,VICTIM);out()",
-    "open-pidfd": "os.pidfd_open(VICTIM);out()",
+    "open-pidfd": "out(ctypes.CDLL(None).syscall(434,VICTIM,0)>0)",
     "inspect-limits": "out(resource.prlimit(VICTIM,resource.RLIMIT_CORE))",
     "inspect-server": "out(os.readlink(f'/proc/{os.getppid()}/fd/0'))",
     "renice": "os.setpriority(0,VICTIM,19);out()",
     # Reading a child's registers needs no permission, so only the filter can stop this.
     "trace": "os.fork()or os._exit(ctypes.CDLL(None).ptrace(0,0,0,0));out(not os.wait()[1])",
-    "anonymous-file": "os.memfd_create('x');out()",
+    "anonymous-file": "out(ctypes.CDLL(None).memfd_create(b'x',0)>0)",
     "shared-memory": (
         "held=[]\nfor _ in range(6):\n m=mmap.mmap(-1,64<<20);m[::4096]=b'x'*16384\n"
         " a=ctypes.addressof(ctypes.c_char.from_buffer(m));held+=m,\n"

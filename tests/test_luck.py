@@ -3,7 +3,7 @@
 import shlex
 
 import pytest
-from helpers import need_language
+from helpers import need_language, need_warm
 
 from harness import open_course
 from harness.course.entries import Overrides, load_file
@@ -60,6 +60,7 @@ def test_strict_judging_makes_twenty_cold_runs_over_twelve_seeds(work, count):
 
 
 def test_a_failure_on_the_warm_runner_alone_is_not_held_against_the_entry(work):
+    need_warm()
     work.hole("h", {str(n): ("", "getset") for n in range(20)})
     # The warm server is visible in how SystemExit.code is stored.
     result = work.judge("print('getset'*(type(vars(SystemExit)['code'])!=property))")

@@ -1,7 +1,6 @@
 import subprocess
-from shutil import which
 
-import pytest
+from helpers import need_program
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -39,8 +38,7 @@ def test_no_source_breaks_out_of_its_fence(source):
 
 
 def test_a_dump_turns_back_into_the_source():
-    if not which("xxd"):
-        pytest.skip("xxd is not installed")
+    need_program("xxd")
     source = bytes(range(256)) + b"```"
     dump = MarkdownIt().parse(posted(source))[-1].content
     assert subprocess.run(["xxd", "-r"], input=dump.encode(), capture_output=True).stdout == source

@@ -7,7 +7,7 @@ import sys
 import zipfile
 
 import pytest
-from helpers import DOUBLE, GOLF, ROOT, need_language
+from helpers import DOUBLE, GOLF, ROOT, need_language, need_sandbox
 
 import harness
 from harness import GolfError
@@ -148,6 +148,7 @@ def test_history(double):
 
 
 def test_a_course_of_format_1_opens_whole():
+    need_sandbox()
     course = harness.open_course(ROOT / "tests/data/format-1")
     [board] = harness.rank_course(course).holes
     rows = [(e.name, e.chars, e.verdict, e.submitted) for e in board.entries]

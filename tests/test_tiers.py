@@ -77,3 +77,10 @@ def test_the_deepest_rule_decides_what_is_readable(work):
     ]
     assert [rule.split()[0] for rule in rules] == ["(allow", "(deny", "(allow"]
     assert 'a/\\"b"' in rules[1]
+
+
+def test_dev_stdin_works_where_python_lacks_memfd(double, monkeypatch):
+    need_tier("landlock")
+    monkeypatch.delattr(os, "memfd_create", raising=False)
+    source = "print(2*int(open('/dev/stdin').read()))"
+    assert double.judge(source, sandbox="landlock", cache=False).verdict == "pass"

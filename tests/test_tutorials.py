@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, eventually
+from helpers import ROOT, eventually, need_program
 
 
 def steps_of(page):
@@ -44,6 +44,8 @@ def run_step(command, shown, folder, log):
 
 @pytest.mark.parametrize("page", ["golfing.md", "organising.md"])
 def test_tutorial(work, page):
+    need_program("perl")
+    need_program("git")
     folder, steps = work.root, list(steps_of(ROOT / "docs" / page))
     assert len(steps) > 8
     for command, shown in steps:

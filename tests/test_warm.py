@@ -2,9 +2,10 @@
 
 import ast
 import subprocess
+import sys
 
 import pytest
-from helpers import LINUX_TIERS, ROOT, need_language, need_tier
+from helpers import LINUX_TIERS, ROOT, need_language, need_tier, need_warm
 
 from harness.model import Input, Job, Limits
 from harness.run.local import LocalRunner
@@ -47,10 +48,11 @@ def plain_run(work, name, source):
 
 
 @pytest.mark.parametrize("part", range(PARTS))
-@pytest.mark.parametrize("minor", [11, 12, 13])
+@pytest.mark.parametrize("minor", sorted({11, 12, 13, sys.version_info.minor}))
 def test_warm_equals_plain(work, minor, part):
     tier, name = LINUX_TIERS[(minor + part) % 2], f"python3.{minor}"
     need_tier(tier)
+    need_warm(name)
     sandbox = choose_sandbox(tier)
     sources = PROGRAMS[part::PARTS]
     runs = {source: runs_of(sandbox, name, source, hash_seed=5) for source in sources}
@@ -64,6 +66,7 @@ def test_warm_equals_plain(work, minor, part):
 @pytest.mark.parametrize("tier", LINUX_TIERS)
 def test_each_case_is_a_pristine_process(tier):
     need_tier(tier)
+    need_warm()
     source = b"import random,re,os;print(hasattr(re,'x'),os.listdir(),random.random())\n"
     source += b"re.x=open('f','w')"
     runs = runs_of(choose_sandbox(tier), "python", source, count=5)
@@ -83,6 +86,7 @@ def test_each_case_is_a_pristine_process(tier):
 )
 def test_limits_hold_warm(tier, source, stopped):
     need_tier(tier)
+    need_warm()
     limits = Limits(seconds=0.15, memory=128 << 20, tasks=8)
     runs = runs_of(choose_sandbox(tier), "python", source, limits=limits)
     assert [(run.warm, run.stopped) for run in runs] == [(True, stopped)] * 3

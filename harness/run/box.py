@@ -21,6 +21,7 @@ from importlib.machinery import SourceFileLoader
 from harness.run import INSIDE, processes, scratch
 from harness.run.access import launcher_python, plan_access
 from harness.run.blueprint import Blueprint, WarmStart, cpu_backstop, filter_orders, rlimits
+from harness.run.stdin import as_stdin
 from harness.run.tiers import Sandbox, enclose
 from harness.run.warden import Warden
 
@@ -210,21 +211,6 @@ class Box:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
-
-
-def as_stdin(data: bytes) -> int:
-    """A file, not a pipe, so that seeking and /dev/stdin work and nobody has to feed it."""
-    if hasattr(os, "memfd_create"):
-        descriptor = os.memfd_create("stdin", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
-    else:
-        descriptor, path = tempfile.mkstemp(prefix="golf-")
-        os.unlink(path)
-    written = 0
-    while written < len(data):
-        written += os.pwrite(descriptor, memoryview(data)[written:], written)
-    if hasattr(os, "memfd_create"):
-        fcntl.fcntl(descriptor, fcntl.F_ADD_SEALS, 0b1111)  # against every kind of change
-    return descriptor
 
 
 @cache

@@ -12,7 +12,8 @@ from harness.errors import Cancelled
 from harness.files import size_text
 from harness.model import KIB, Run, Unwanted
 from harness.run import scratch
-from harness.run.box import PROGRAM_FOLDER, Box, as_stdin
+from harness.run.box import PROGRAM_FOLDER, Box
+from harness.run.stdin import as_stdin
 from harness.run.warden import Breach, out_of_memory, out_of_scratch, out_of_time
 
 _SAMPLE_SECONDS = 0.02

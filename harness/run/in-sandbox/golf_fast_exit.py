@@ -75,7 +75,7 @@ def _status() -> int | None:
             return code if type(code) is int and 0 <= code < 256 else None
         return 1
     main = sys.modules["__main__"].__dict__
-    if "__file__" in main:  # CPython removes it after any end but SystemExit
+    if "__file__" in main:  # CPython has not seen the script to its end
         return None
     error = sys.__dict__.get("last_value")
     if error is None:
@@ -110,6 +110,7 @@ def _finalising_would_do_nothing() -> bool:
 
 def _acts_at_the_end(item: object) -> bool:
     if isinstance(item, type):
-        return hasattr(item, "__del__")  # its instances may be unknown to the collector
+        # Its instances may be unknown to the collector, or have an exit code of their own.
+        return hasattr(item, "__del__") or issubclass(item, SystemExit)
     callback = getattr(item, "__callback__", None)
     return callback is not None and getattr(callback, "__name__", "") != "_destroy"  # of an ABC
