@@ -1,4 +1,4 @@
-"""A run's input: a file, not a pipe, so that seeking and /dev/stdin work and nobody must feed it."""
+"""A run's input: a file, not a pipe, so that seeking and /dev/stdin work."""
 
 import fcntl
 import os
