@@ -49,6 +49,8 @@ class Workspace:
             self.write(f"cases/{name}/{file.replace('_', '.')}", content)
 
     def golf(self, *arguments, status=0, stdin="", env=None, **options):
+        if arguments[:1] in [("submit",), ("fuzz",), ("audit",), ("pack",), ("history",)]:
+            arguments += ("--sandbox", quickest_tier())
         done = subprocess.run(
             [*GOLF, *map(str, arguments)],
             cwd=options.pop("cwd", self.root),
@@ -78,12 +80,13 @@ class Workspace:
 
     def judge(self, source, hole=None, **options):
         course = harness.open_course(self.root)
+        options.setdefault("sandbox", quickest_tier())
         return harness.judge_source(course, hole or course.holes[0], source, **options)
 
     def fault(self):
         """Why the course cannot be ranked."""
         with pytest.raises(harness.GolfError) as raised:
-            harness.rank_course(self.root)
+            harness.rank_course(self.root, sandbox=quickest_tier())
         assert "\n" not in str(raised.value)
         return str(raised.value)
 
@@ -95,6 +98,11 @@ def _obstacle(tier):
     except Unavailable as obstacle:
         return str(obstacle)
     return None
+
+
+def quickest_tier():
+    """For tests that start many boxes and are not about the sandbox."""
+    return "auto" if _obstacle("landlock") else "landlock"
 
 
 def need_sandbox():

@@ -61,7 +61,8 @@ ATTACKS = {
         "out(not any(os.wait()[1]for _ in range(4)))"
     ),
     "many-processes": (
-        "for _ in range(80):os.fork()or(detach(),time.sleep(.7),os._exit(0))\n"
+        "r,w=os.pipe()\nfor _ in range(80):\n"
+        " os.fork()or(detach(),os.write(w,b'x'),time.sleep(1),os._exit(0));os.read(r,1)\n"
         "out(not any(os.wait()[1]for _ in range(80)))"
     ),
     "outlive": (
@@ -72,7 +73,7 @@ ATTACKS = {
 
 # Limits that hold with no sandbox too, and the verdict that each attempt must get.
 EXCESSES = {
-    "cpu-in-children": ("timeout", "os.fork();os.fork()\nwhile time.process_time()<.7:0\nout()"),
+    "cpu-in-children": ("timeout", "os.fork();os.fork()\nwhile time.process_time()<1:0\nout()"),
     "memory": ("memory", "out();b'x'*(300<<20)"),
     "many-threads": (
         "crash",

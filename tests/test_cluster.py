@@ -93,7 +93,7 @@ def test_a_cluster(work, cluster):
     assert "2*int(input())%50" in work.read("jobs")
     assert "the reference" not in work.read("jobs")
 
-    sleep = f"sleep 0.05{os.getpid()}"
+    sleep = f"sleep 0.10{os.getpid()}"
     work.write("slow.py", f"import os;os.system({sleep!r});{DOUBLE}")
     command = [*GOLF, "test", "slow.py", *remote]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as judging:

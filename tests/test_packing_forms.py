@@ -97,7 +97,8 @@ def test_tuning_beats_both_compressors():
 def test_every_form_runs_as_the_original(tmp_path, source, by):
     expected = run(tmp_path, source)
     found = forms(source, by, 0.1)
-    assert {"minified, renamed", "deflate, renamed"} <= {form.name for form in found}
+    boldest = "deflate, renamed" if by == "bytes" else "3:1, minified, renamed"
+    assert {"minified, renamed", boldest} <= {form.name for form in found}
     for form in found:
         assert run(tmp_path, form.source) == expected, form.name
 

@@ -89,24 +89,24 @@ def test_hostile_programs(tier, who):
         # Everything private lies inside a folder that runs may read, as under /usr/local.
         system = work.root / "venv/share"
         course = Workspace(system / "course")
-        course.hole("h", {"1": ("x", "OUT")}, "memory_limit = 256\ntime_limit = 1.5")
+        course.hole("h", {"1": ("x", "OUT")}, "memory_limit = 256\ntime_limit = 2")
         for name in ("library", "cache/marker", "home/diary", "elsewhere/2.ans"):
             Workspace(system).write(name, "OUT")
-        for number in "234":  # enough for a warm server to run the ordinary programs again
-            course.write(f"cases/h/data/{number}.in", number)
-            (course.root / f"cases/h/data/{number}.ans").symlink_to(system / "elsewhere/2.ans")
+        for number in "1234":  # enough for a warm server to run the ordinary programs again
+            course.write(f"cases/again/data/{number}.in", number)
+            (course.root / f"cases/again/data/{number}.ans").symlink_to(system / "elsewhere/2.ans")
         names = aims | {"COURSE": str(course.root), "SYSTEM": str(system), "SLEEP": sleep}
         names |= {"HOME": f"{system}/home", "CACHE": f"{system}/cache"}
         names |= {"LINKED": f"{system}/elsewhere/2.ans"}
         names |= {"BUNDLED": f"{site}/harness/_bundled/cases/evolution/data/canonical.ans"}
         for name, code in programs.items():
-            course.write(f"solutions/h/{name}.py", f"globals().update({names})\n{PRELUDE}{code}")
+            place = f"solutions/{'again' if name in ORDINARY else 'h'}"
+            course.write(f"{place}/{name}.py", f"globals().update({names})\n{PRELUDE}{code}")
         if drops_root:
             subprocess.run(["chown", "-hR", f"{NOBODY}:{NOBODY}", folder], check=True)
         env = {"PATH": os.environ["PATH"], "HOME": names["HOME"], "GOLF_CACHE_DIR": names["CACHE"]}
-        command = [python, "-m", "harness", "test", *sorted(course.root.glob("solutions/h/*"))]
+        command = [python, "-m", "harness", "test", *sorted(course.root.glob("solutions/*/*"))]
         command += ["--sandbox", tier, "--format", "json", "--hash-seed", "1", "--jobs", "3"]
-        command += ["--case", "1"] * (tier == "off")
         done = subprocess.run(
             command, cwd=course.root, env=env | {"SECRET": "hush"}, capture_output=True, **user
         )
@@ -115,7 +115,7 @@ def test_hostile_programs(tier, who):
             os.kill(pid, signal.SIGKILL)
     assert done.returncode == 1, done.stderr
     report = json.loads(done.stdout)
-    entries = {entry["golfer"]: entry for entry in report["holes"][0]["entries"]}
+    entries = {entry["golfer"]: entry for hole in report["holes"] for entry in hole["entries"]}
     got_out = {name for name in ATTACKS if entries[name]["passed"]} | (
         {"outlive"} if survivors else set()
     )

@@ -35,7 +35,8 @@ def test_a_bubblewrap_that_does_not_confine_is_found_out(double):
 def test_with_no_tier_only_chosen_files_run(double, monkeypatch):
     monkeypatch.setattr(sandbox, "TIERS", ())
     double.write("solutions/double/stranger.py", DOUBLE)
-    assert "--sandbox off" in double.fault()
+    with pytest.raises(harness.GolfError, match="--sandbox off"):
+        harness.rank_course(double.root)
     report = harness.rank_course(double.root, sandbox="off")
     assert (report.sandbox, report.holes[0].entries[0].verdict) == ("off", "pass")
 

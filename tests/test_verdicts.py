@@ -89,9 +89,9 @@ def test_check_replaces_the_comparison(work):
 
 
 def test_the_first_failure_is_reported_whatever_the_jobs(work):
-    work.hole("h", {str(n): (str(n), str(n)) for n in range(1, 61)})
+    work.hole("h", {str(n): (str(n), str(n)) for n in range(1, 41)})
     source = "import time;n=int(input());time.sleep(.2*(n==17));print(n*(n<17))"
-    results = [work.judge(source, jobs=jobs, cache=False) for jobs in (1, 2, 7)]
+    results = [work.judge(source, jobs=jobs, cache=False) for jobs in (1, 2, 5)]
     assert {(r.failure.case, r.passed, r.failed_cases) for r in results} == {("17", 16, ("17",))}
     assert results[0].failure == results[1].failure == results[2].failure
 

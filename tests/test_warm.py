@@ -50,7 +50,7 @@ def plain_run(work, name, source):
 @pytest.mark.parametrize("part", range(PARTS))
 @pytest.mark.parametrize("minor", sorted({11, 12, 13, sys.version_info.minor}))
 def test_warm_equals_plain(work, minor, part):
-    tier, name = LINUX_TIERS[(minor + part) % 2], f"python3.{minor}"
+    tier, name = "landlock" if part != minor % PARTS else "bubblewrap", f"python3.{minor}"
     need_tier(tier)
     need_warm(name)
     sandbox = choose_sandbox(tier)
@@ -90,6 +90,26 @@ def test_limits_hold_warm(tier, source, stopped):
     limits = Limits(seconds=0.15, memory=128 << 20, tasks=8)
     runs = runs_of(choose_sandbox(tier), "python", source, limits=limits)
     assert [(run.warm, run.stopped) for run in runs] == [(True, stopped)] * 3
+
+
+@pytest.mark.parametrize("tier", LINUX_TIERS)
+def test_the_sandbox_holds_warm(work, tier):
+    need_tier(tier)
+    need_warm()
+    attempts = [
+        f"open('{work.write('answer', '1')}')",
+        f"open('{work.root}/planted','w')",
+        "socket.socket()",
+        "os.kill(os.getppid(),signal.SIGCONT)",
+        "resource.prlimit(os.getppid(),0)",
+        "open(f'/pro'f'c/{os.getppid()}/mem')",
+        *(f"os.fstat({descriptor})" for descriptor in range(3, 60)),
+    ]
+    source = "import os,resource,signal,socket\n" + "".join(
+        f"try:{attempt};print({attempt!r})\nexcept OSError:0\n" for attempt in attempts
+    )
+    runs = runs_of(choose_sandbox(tier), "python", source.encode())
+    assert [(run.warm, run.status, run.stdout) for run in runs] == [(True, 0, b"")] * 3
 
 
 @pytest.mark.parametrize("details", [{"cold": True}, {"flags": ("-O",)}, {"count": 2}])

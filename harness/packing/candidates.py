@@ -84,6 +84,8 @@ def _deflated(drafts: list[bytes], by: By, seconds: float, to_beat: int) -> Iter
 
     payloads = dict.fromkeys([*map(Payload, drafts), *map(deflate.hoist_imports, drafts)])
     estimates = {payload: _estimate(payload, by) for payload in payloads}
+    if by == "chars" and min(estimates.values()) > to_beat * WITHIN_REACH:  # as is usual
+        return
     close = [each for each in payloads if estimates[each] <= min(estimates.values()) + CLOSE_CALL]
     yield Form("deflate, tuned", _shortest(close, deflate.tuned_streams, by))
 
