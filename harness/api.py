@@ -1,4 +1,4 @@
-"""The functions that `harness` exports. docs/python-api.md is their manual."""
+"""The functions that `harness` exports. docs/python-and-ci.md is their manual."""
 
 import os
 from collections.abc import Sequence

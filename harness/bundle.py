@@ -18,6 +18,7 @@ from harness.course.entries import (
     load_entry,
     oversized,
     parse_record,
+    record_path,
 )
 from harness.course.holes import load_settings
 from harness.errors import GolfError
@@ -56,7 +57,7 @@ def read_bundle(
             except files.TooLarge as error:
                 yield hole, oversized(path, course.languages, error.size), b""
                 continue
-            beside = path.with_name(path.name + ".toml")
+            beside = record_path(path)
             record, refusal = None, ""
             try:
                 record = parse_record(members[beside](), beside) if beside in members else None

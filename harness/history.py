@@ -103,9 +103,7 @@ def _history(course: Course, hole: str, entry: Path, trusted: bool) -> History:
     recorded = versions.versions_of(entry)
     if not recorded:
         raise GolfError(f"{files.shown(entry)} has no versions on record; submit one")
-    current = None
-    if entry.is_file() and not entry.is_symlink():
-        now = describe(files.read(entry, SOURCE_LIMIT), read_record(entry))
-        current = len(recorded) - recorded[::-1].index(now)
+    now = versions.current_version(entry)
+    current = len(recorded) - recorded[::-1].index(now) if now else None
     solutions = versions.solutions_of(entry, course.languages, settings.raw_source, trusted)
     return History(hole, settings, entry, solutions, current)

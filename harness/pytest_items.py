@@ -25,7 +25,7 @@ def refuse_importing_entries(course: str, paths: list[Path]) -> None:
     """pytest imports what it is pointed at, and any conftest.py there, outside the sandbox."""
     opened = _opened(course)
     for path in paths:
-        if any(map(path.resolve().is_relative_to, (opened.cases, opened.solutions))):
+        if opened.holds(path):
             raise pytest.UsageError(
                 f"pytest would import entries in {visible(str(path))} unconfined; run it from "
                 "the course's top folder, and pick entries with -k"
@@ -60,8 +60,7 @@ class CoursePlugin:
 
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
         """An entry named test_x.py or conftest.py must never be imported outside the sandbox."""
-        folders = (self.course.cases, self.course.solutions)
-        return any(map(collection_path.resolve().is_relative_to, folders)) or None
+        return self.course.holds(collection_path) or None
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(

@@ -66,6 +66,11 @@ def visible_lines(text: str) -> list[str]:
     return [visible(line) for line in text.removesuffix("\n").split("\n")]
 
 
+def visible_block(text: str) -> str:
+    """Like `visible`, but keeps the layout of newlines and tabs."""
+    return "\n".join("\t".join(map(visible, line.split("\t"))) for line in text.split("\n"))
+
+
 def _escape(char: str) -> str:
     code = ord(char)
     if 0xDC80 <= code <= 0xDCFF:  # a byte that was not UTF-8
@@ -79,8 +84,8 @@ def natural_key(name: str) -> tuple[list[str | int], str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
 
 
-def plural(count: int, noun: str, nouns: str = "") -> str:
-    return f"{count} {noun if count == 1 else nouns or noun + 's'}"
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}" + ("" if count == 1 else "s")
 
 
 def nearest(word: str, known: list[str]) -> str:

@@ -14,7 +14,7 @@ from harness import files
 from harness.render.style import WIDTH, paint, plain
 from harness.text import visible
 
-_ASCII = {"✓": "+", "✗": "x", "–": "-", "−": "-", "…": "~", "·": "_", "±": "~", "×": "x", "★": "*"}
+_ASCII = {"✓": "+", "✗": "x", "–": "-", "…": "~", "·": "_", "±": "~", "×": "x", "★": "*"}
 _PROGRESS_DELAY = 0.7
 
 
@@ -68,12 +68,10 @@ def save(output: Path, data: bytes) -> None:
 
 
 def note(text: str) -> None:
-    progress.clear()
     _write(sys.stderr, paint(visible(text), "dim") + "\n")
 
 
 def complain(text: str) -> None:
-    progress.clear()
     _write(sys.stderr, f"{paint('golf:', 'red')} {visible(text)}\n")
 
 

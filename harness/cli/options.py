@@ -113,10 +113,8 @@ def course_of(given: Given) -> Course:
     opened = open_course(given["course"])
     place = "the bundled one (golf init makes your own)" if opened.read_only else opened.root
     console.note(f"course: {place}")
-    if (output := given.get("output")) and output.is_file():
-        stored = (opened.cases.resolve(), opened.solutions.resolve())
-        if any(map(output.resolve().is_relative_to, stored)):
-            raise GolfError(f"-o {output} would overwrite a file of the course; name another")
+    if (output := given.get("output")) and output.is_file() and opened.holds(output):
+        raise GolfError(f"-o {output} would overwrite a file of the course; name another")
     return opened
 
 

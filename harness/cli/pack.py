@@ -17,7 +17,7 @@ from harness.render.as_json import as_json
 from harness.render.style import mark, paint, signed
 from harness.render.table import table
 from harness.render.verdict import verdict_text
-from harness.text import decode, plural, visible
+from harness.text import decode, plural, visible, visible_block
 
 
 @click.command("pack")
@@ -91,7 +91,6 @@ def unpack_command(file: Path, output: Path | None) -> None:
     if output and str(output) != "-":
         console.save(output, source)
     elif sys.stdout.isatty():
-        lines = decode(source).split("\n")
-        console.emit("".join("\t".join(map(visible, line.split("\t"))) + "\n" for line in lines))
+        console.emit(visible_block(decode(source)) + "\n")
     else:
         console.emit_bytes(source)

@@ -83,6 +83,12 @@ class Course(Struct, frozen=True, kw_only=True):
                 "and work in that folder"
             )
 
+    def holds(self, path: Path) -> bool:
+        """Whether the path lies among the course's holes or entries."""
+        return any(
+            path.resolve().is_relative_to(own.resolve()) for own in (self.cases, self.solutions)
+        )
+
     def private_paths(self) -> list[Path]:
         """Where answers and entries lie, which no run may read."""
         own = [self.cases, self.solutions, self.root / ".git"]

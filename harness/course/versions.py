@@ -60,10 +60,13 @@ def read_version(entry: Path, version: Version) -> bytes:
 
 def versions_of(entry: Path) -> list[Version]:
     """Oldest first. An entry that was put in place without golf is the last, with no `file`."""
-    record = read_record(entry)
-    current = _current(entry)
-    unrecorded = [] if current is None else [describe(current, record)]
-    return [*record.versions, *(version for version in unrecorded if not version.file)]
+    recorded, current = read_record(entry).versions, current_version(entry)
+    return [*recorded, current] if current and not current.file else [*recorded]
+
+
+def current_version(entry: Path) -> Version | None:
+    saved = _current(entry)
+    return None if saved is None else describe(saved, read_record(entry))
 
 
 def solutions_of(entry: Path, languages: Languages, raw: bool, trusted: bool) -> list[Solution]:
@@ -74,7 +77,7 @@ def solutions_of(entry: Path, languages: Languages, raw: bool, trusted: bool) ->
     ]
 
 
-def keep(entry: Path, saved: bytes, solution: Solution, raw: bool, languages: Languages) -> Version:
+def keep(entry: Path, saved: bytes, solution: Solution, raw: bool, languages: Languages) -> None:
     """Make this the entry. The caller holds the folder's lock."""
     _archive_current(entry, languages)
     version = Version(
@@ -87,12 +90,9 @@ def keep(entry: Path, saved: bytes, solution: Solution, raw: bool, languages: La
     )
     earlier = read_record(entry).versions
     # The same again, as after a crash between the two steps, keeps its first time.
-    if earlier and replace(earlier[-1], file="", submitted=version.submitted) == version:
-        version = earlier[-1]
-    else:
-        version = _append(entry, saved, version)
+    if not earlier or replace(earlier[-1], file="", submitted=version.submitted) != version:
+        _append(entry, saved, version)
     files.write(entry, saved)
-    return version
 
 
 def withdraw(entry: Path, languages: Languages) -> None:
@@ -119,7 +119,7 @@ def _archive_current(entry: Path, languages: Languages) -> None:
         _append(entry, current, replace(version, language=language))
 
 
-def _append(entry: Path, saved: bytes, version: Version) -> Version:
+def _append(entry: Path, saved: bytes, version: Version) -> None:
     import tomli_w
 
     stamp = _stamp(version.submitted or datetime.now(UTC))
@@ -130,7 +130,6 @@ def _append(entry: Path, saved: bytes, version: Version) -> Version:
     text = as_plain(files.read(path, 4 * MIB)) if path.exists() else b"format = %d" % COURSE_FORMAT
     table = tomli_w.dumps(msgspec.to_builtins(version, builtin_types=[datetime]))
     files.write(path, with_final_newline(text) + b"\n[[version]]\n" + table.encode())
-    return version
 
 
 def _stamp(moment: datetime) -> str:

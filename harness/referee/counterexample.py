@@ -29,7 +29,7 @@ def smallest_failure(
     def fails(text: str) -> bool:
         case = answered(Case(name, encode(text), seed=seed))
         with suppress(Cancelled):
-            [outcome] = trial.outcomes([case], failed.hash_seed, out_of_time)
+            outcome = trial.outcome_of(case, failed.hash_seed, out_of_time)
             if outcome.verdict not in ("pass", "error"):
                 failures[text] = outcome
         return text in failures

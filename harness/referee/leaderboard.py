@@ -68,9 +68,9 @@ def judge_entries(
 
 
 def shortest_passing(
-    referee: Referee, plan: Plan, solutions: Sequence[Solution], by: Measure | None = None
+    referee: Referee, plan: Plan, solutions: Sequence[Solution]
 ) -> Solution | None:
     """Judges no more of them than it must."""
-    measure = by or plan.hole.settings.by
+    measure = plan.hole.settings.by
     ordered = sorted(solutions, key=lambda one: (one.length(measure), one.submitted or "~"))
     return next((one for one in ordered if referee.judge(plan, one).verdict == "pass"), None)

@@ -4,6 +4,7 @@ import threading
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing, suppress
+from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,6 +17,8 @@ from harness.plan import Batch, Plan, batches, hash_seed
 from harness.referee.rig import Rig
 from harness.results import Failure, Tally
 from harness.run.cached import NotCached
+
+Done = TypeVar("Done")
 
 _CHEAP_SECONDS = 0.5
 _FIRST_RERUN_SEED = 1000  # past the numbers of the usual hash seeds
@@ -91,13 +94,10 @@ class Trial:
             return finding
         return self._repeat() or self._finding("pass")
 
-    def outcomes(
-        self, cases: Sequence[Case], seed: int, unwanted: Unwanted = lambda: False
-    ) -> Generator[Outcome, None, None]:
-        """Each case judged, lazily. A failure on a warm server is run again cold."""
-        with closing(self._judged(self._runner, cases, seed, self._job.cold, unwanted)) as judged:
-            for outcome in judged:
-                yield self._confirmed(outcome, unwanted)
+    def outcome_of(self, case: Case, seed: int, unwanted: Unwanted) -> Outcome:
+        """One case judged. A failure on a warm server is run again cold."""
+        [outcome] = self._judged(self._runner, [case], seed, self._job.cold, unwanted)
+        return self._confirmed(outcome, unwanted)
 
     def _confirmed(self, outcome: Outcome, unwanted: Unwanted) -> Outcome:
         if outcome.passed or not outcome.run.warm:
@@ -119,14 +119,13 @@ class Trial:
                     raise Cancelled
                 yield judge(case, next(runs), seed, self._checker, self.plan.hole.settings)
 
-    def _in_parallel(self, work: Callable[[Batch], None], planned: Iterable[Batch]) -> None:
+    def _in_parallel(self, work: Callable[[Batch], Done], planned: Iterable[Batch]) -> list[Done]:
         futures = [self._rig.workers.submit(work, batch) for batch in planned]
         for future in futures:
             future.exception()  # all must end before any fault is raised
         if self._unwanted():
             raise Cancelled
-        for future in futures:
-            future.result()
+        return [future.result() for future in futures]
 
     def _run_batch(self, batch: Batch, runner: Runner) -> None:
         def overtaken() -> bool:
@@ -217,15 +216,13 @@ class Trial:
 
     def _rerun(self, planned: list[Batch]) -> list[tuple[int, Outcome]]:
         """Places and outcomes, in the order of the batches."""
-        found: dict[int, list[tuple[int, Outcome]]] = {}
 
-        def run_batch(batch: Batch) -> None:
+        def run_batch(batch: Batch) -> list[tuple[int, Outcome]]:
             cases = [opened(self.plan.cases[place]) for place in batch.places]
             judged = self._judged(self._runner, cases, batch.hash_seed, True, self._unwanted)
-            found[id(batch)] = list(zip(batch.places, judged, strict=True))
+            return list(zip(batch.places, judged, strict=True))
 
-        self._in_parallel(run_batch, planned)
-        return [pair for batch in planned for pair in found[id(batch)]]
+        return [pair for pairs in self._in_parallel(run_batch, planned) for pair in pairs]
 
     def _flaky(self, place: int, failed: Outcome, passes: int, runs: int) -> Finding:
         message = f"passed {passes} of {runs} runs of this case; {failed.message}"

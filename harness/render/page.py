@@ -17,7 +17,7 @@ from harness.model import Solution
 from harness.render import boards, chart, grids
 from harness.render.style import signed
 from harness.results import Board, Failure, Report, Standing
-from harness.text import plural, visible
+from harness.text import plural, visible_block
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
@@ -75,7 +75,7 @@ def _shown(value: object) -> object:
     """Escaping stops markup; this stops control characters and reversed text as well."""
     if not isinstance(value, str) or isinstance(value, Markup):
         return value
-    return "\n".join("\t".join(map(visible, line.split("\t"))) for line in value.split("\n"))
+    return visible_block(value)
 
 
 def _markdown(statement: str) -> Markup:

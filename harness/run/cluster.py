@@ -179,9 +179,8 @@ def worker_runs(terms: Terms, encoded: bytes) -> bytes | str:
         return msgspec.msgpack.encode(_first_runs(terms, msgspec.msgpack.decode(encoded, type=Job)))
     except GolfError as error:
         return str(error)
-    except (
-        Exception
-    ) as error:  # as text: an exception that Dask cannot send leaves the judge waiting
+    except Exception as error:
+        # As text: an exception that Dask cannot send leaves the judge waiting.
         return f"failed with {error!r}; restart it"
 
 

@@ -8,6 +8,8 @@ import signal
 import sys
 import time
 
+from msgspec import Struct
+
 from harness.errors import Cancelled
 from harness.files import size_text
 from harness.model import KIB, Run, Unwanted
@@ -24,6 +26,21 @@ _STDERR_KEPT = 8 * KIB
 _PEAK_UNIT = 1 if sys.platform == "darwin" else KIB
 
 
+class _Ending(Struct, frozen=True):
+    """The server's report of a program's end."""
+
+    status: int
+    seconds: float
+    peak: int  # bytes of memory
+    left_orphans: bool
+
+
+def _parse_ending(reply: list[bytes]) -> _Ending:
+    _, status, seconds, peak, orphans = reply
+    code = os.waitstatus_to_exitcode(int(status))
+    return _Ending(code, float(seconds), int(peak) * _PEAK_UNIT, orphans != b"0")
+
+
 class Execution:
     """Call `run` once. Afterwards `reusable` says whether the box is fit for another run."""
 
@@ -35,7 +52,7 @@ class Execution:
         self._stdout, self._stderr = bytearray(), bytearray()
         self._pipes: dict[int, bytearray] = {}
         self._poller = select.poll()
-        self._ending: list[bytes] | None = None
+        self._ending: _Ending | None = None
 
     def run(self, command: list[str], env: dict[str, str], stdin: bytes, unwanted: Unwanted) -> Run:
         box, breach = self._box, None
@@ -53,10 +70,7 @@ class Execution:
                 box.evict()
         status, seconds = -signal.SIGKILL.value, min(time.monotonic() - started, box.limits.seconds)
         if self._ending:
-            status, seconds = (
-                os.waitstatus_to_exitcode(int(self._ending[1])),
-                float(self._ending[2]),
-            )
+            status, seconds = self._ending.status, self._ending.seconds
         stdout = bytes(self._stdout[: box.limits.output])
         stopped, why = (breach.verdict, breach.why) if breach else (None, "")
         return Run(stdout, self._tidy_stderr(), status, seconds, stopped, why, box.warm)
@@ -92,7 +106,7 @@ class Execution:
             self._serve_until(time.monotonic() + _SAMPLE_SECONDS)
             if self._pipes:
                 box.warden.sample()
-        self.reusable = not self._pipes and self._ending[4] == b"0"
+        self.reusable = not self._pipes and not self._ending.left_orphans
 
     def _serve_until(self, deadline: float) -> None:
         """Handle events until the deadline, the program's end, or else the end of its output."""
@@ -102,7 +116,7 @@ class Execution:
                 if descriptor in self._pipes:
                     self._collect(descriptor, event)
                 elif descriptor != box.listener:
-                    self._ending = box.receive()[0]
+                    self._ending = _parse_ending(box.receive()[0])
                     self._poller.unregister(descriptor)
                     return
                 elif event & select.POLLIN:
@@ -131,9 +145,8 @@ class Execution:
     def _check_totals(self) -> None:
         assert self._ending
         limits = self._box.limits
-        status = os.waitstatus_to_exitcode(int(self._ending[1]))
-        peak = int(self._ending[3]) * _PEAK_UNIT
-        if float(self._ending[2]) > limits.seconds or status == -signal.SIGXCPU:
+        status, peak = self._ending.status, self._ending.peak
+        if self._ending.seconds > limits.seconds or status == -signal.SIGXCPU:
             raise out_of_time(limits)
         if peak > limits.memory or (status and self._ran_out_of_memory(status, peak)):
             raise out_of_memory(limits)

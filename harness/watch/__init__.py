@@ -14,7 +14,7 @@ from harness.course.entries import Overrides, load_entries, load_file
 from harness.errors import Cancelled, GolfError
 from harness.model import Solution, Unwanted
 from harness.plan import Plan
-from harness.referee import Referee, Rigour
+from harness.referee import QUICK, Referee, Rigour
 from harness.referee.leaderboard import shortest_passing
 from harness.results import Result
 from harness.watch.changes import Changes
@@ -121,7 +121,7 @@ class Watch:
         places = [i for i, case in enumerate(plan.cases) if case.name == self._last_failed]
         if places and places[0] and not plan.hole.settings.function:
             first = Plan(plan.hole, [plan.cases[places[0]]], [plan.hash_seeds[places[0]]])
-            result = self._referee.judge(first, solution, Rigour(), overtaken)
+            result = self._referee.judge(first, solution, QUICK, overtaken)
             if result.verdict != "pass":
                 return replace(result, cases=len(plan.cases))
         return self._referee.judge(plan, solution, _RIGOUR, overtaken)
