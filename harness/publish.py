@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from harness import rank
 from harness.course import Course, versions
+from harness.course.cases import mixes_secrets
 from harness.course.entries import load_entry
 from harness.course.holes import load_hole, statement_of
 from harness.errors import GolfError
@@ -11,7 +12,7 @@ from harness.model import Hole, Measure, Solution, is_secret
 from harness.render.failure import without_secrets
 from harness.render.page import HoleSection, View, page
 from harness.render.statement import rules_of
-from harness.results import Board, Failure, Report, Result
+from harness.results import Board, Failure, Report
 from harness.text import decode
 
 
@@ -59,18 +60,16 @@ def _section(course: Course, hole: Hole, board: Board, reveal: bool) -> HoleSect
     return HoleSection(
         statement=statement_of(hole),
         rules=rules_of(hole.settings, checked=hole.hooks.check is not None),
-        failures={e.file: _public(e, e.failure, hole, reveal) for e in board.entries if e.failure},
+        failures={e.file: _public(e.failure, hole, reveal) for e in board.entries if e.failure},
         sources=sources,
         accepted=[replace(version, source=b"") for version in accepted],
     )
 
 
-def _public(entry: Result, failure: Failure, hole: Hole, reveal: bool) -> Failure:
-    if failure.case and is_secret(failure.case):
-        return without_secrets(failure)
-    # A function sees all its inputs in one process, so its output could carry secret ones.
-    saw_secrets = hole.settings.function and any(is_secret(f"{group}/") for group in entry.groups)
-    if reveal and not saw_secrets:
+def _public(failure: Failure, hole: Hole, reveal: bool) -> Failure:
+    mixed = mixes_secrets(hole)
+    failure = without_secrets(failure, mixed)
+    if (reveal and not mixed) or is_secret(failure.case or ""):
         return failure
     difference = failure.difference and replace(failure.difference, output=None)
     # A hole's own check may quote the output.

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from harness import files
 from harness.course import Course, open_course
+from harness.course.cases import mixes_secrets
 from harness.course.entries import entry_files, load_entry
 from harness.course.holes import load_hole
 from harness.errors import GolfError
@@ -101,7 +102,9 @@ class Entry(pytest.Item):
         if result.verdict == "skipped" and result.failure:
             pytest.skip(result.failure.message)
         if result.failure:
-            shown = replace(result, failure=without_secrets(result.failure))
+            shown = replace(
+                result, failure=without_secrets(result.failure, mixes_secrets(plan.hole))
+            )
             options = ("--course", files.shown(golf.course.root), "--hole", hole)
             replay = Replay(files.shown(self.path), options, not plan.hole.settings.function)
             report = verdict_text(shown, replay)

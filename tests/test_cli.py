@@ -73,6 +73,8 @@ def test_rank_options(double):
         ("test a.py --time-limit nan", "--time-limit"),
         ("test a.py -o a.py", "would overwrite"),
         ("rank -o cases/double/data/2.ans", "a file of the course"),
+        ("count a.py -o cases/double/data/2.ans", "a file of the course"),
+        ("unpack a.py -o cases/double/data/2.ans", "a file of the course"),
         ("export -o a.py", "not a zip"),
         ("pack a.py -o -", "stdout"),
         ("double", "golf rank double"),

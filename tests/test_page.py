@@ -34,10 +34,12 @@ def test_what_is_hidden(club):
     assert all(part in page for part in ("drawn 1", "secret/1", "<strong>twice</strong>"))
 
 
-def test_a_function_cannot_leak_secret_inputs_through_a_public_case(work):
-    work.hole("h", {"secret/1": ("[7777]", "1"), "z": ("[1]", "1")}, 'function = "p"')
+@pytest.mark.parametrize("secret", ["secret/1", "big/secret/1"])
+def test_a_function_cannot_leak_secret_inputs_through_a_public_case(work, secret):
+    work.hole("h", {secret: ("[7777]", "1"), "z": ("[1]", "1")}, 'function = "p"')
     work.write("solutions/h/a.py", "s=[]\ndef p(n):s.append(n);return s if s[1:]else 1")
     assert "7777" not in work.golf("--format", "html", "--reveal").stdout
+    assert "7777" not in work.golf("--detail").stdout
 
 
 @pytest.fixture

@@ -27,6 +27,7 @@ from harness.text import visible
 @options.reporting()
 def count_command(paths: tuple[Path, ...], **given: Any) -> None:
     """Count files' chars and bytes, and say how. Runs nothing."""
+    options.spare_the_course(given)
     options.refuse_overwriting(given["output"], paths)
     counts = [(files.shown(path), _count(path, given)) for path in paths]
     if given["format"] == "json":

@@ -113,9 +113,14 @@ def course_of(given: Given) -> Course:
     opened = open_course(given["course"])
     place = "the bundled one (golf init makes your own)" if opened.read_only else opened.root
     console.note(f"course: {place}")
-    if (output := given.get("output")) and output.is_file() and opened.holds(output):
-        raise GolfError(f"-o {output} would overwrite a file of the course; name another")
+    spare_the_course(given)
     return opened
+
+
+def spare_the_course(given: Given) -> None:
+    output = given.get("output")
+    if output and output.is_file() and open_course(given.get("course")).holds(output):
+        raise GolfError(f"-o {output} would overwrite a file of the course; name another")
 
 
 def overrides_of(given: Given, raw_source: bool = False) -> "Overrides":

@@ -83,6 +83,7 @@ def _text(packed: Packed, by: Measure, output: Path) -> str:
 @options.output_file
 def unpack_command(file: Path, output: Path | None) -> None:
     """Recover the source inside a packed file, without running it."""
+    options.spare_the_course({"output": output})
     options.refuse_overwriting(output, [file])
     try:
         source = packing.unpack(files.read(file, SOURCE_LIMIT))

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from harness import files
 from harness.cli import completion, console, options
 from harness.course import Course
-from harness.course.holes import load_settings
+from harness.course.cases import mixes_secrets
+from harness.course.holes import load_hole
 from harness.errors import GolfError
 from harness.model import Measure
 from harness.referee import USUAL
@@ -76,19 +77,13 @@ def _failures(course: Course, report: Report, given: options.Given) -> str:
     from harness.render.verdict import verdict_text
 
     rerun = options.replay_options(given | {"language": None})
-    return "".join(
-        verdict_text(
-            replace(entry, failure=without_secrets(entry.failure)),
-            Replay(
-                files.shown(course.root / entry.file),
-                rerun,
-                pick_case=not load_settings(course, board.hole).function,
-                seed=report.seed,
-            ),
-            all_cases=True,
-        )
-        + "\n\n"
-        for board in report.holes
-        for entry in board.entries
-        if entry.failure
-    )
+    texts = []
+    for board in report.holes:
+        hole = load_hole(course, board.hole)
+        for entry in board.entries:
+            if entry.failure:
+                shown = replace(entry, failure=without_secrets(entry.failure, mixes_secrets(hole)))
+                file = files.shown(course.root / entry.file)
+                replay = Replay(file, rerun, not hole.settings.function, report.seed)
+                texts.append(verdict_text(shown, replay, all_cases=True) + "\n\n")
+    return "".join(texts)

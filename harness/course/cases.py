@@ -9,7 +9,17 @@ from pathlib import Path
 from harness import files
 from harness.course import examples
 from harness.errors import CourseError
-from harness.model import CASE_LIMIT, KIB, MIB, Case, DeferredCase, Hole, PlannedCase, Settings
+from harness.model import (
+    CASE_LIMIT,
+    KIB,
+    MIB,
+    Case,
+    DeferredCase,
+    Hole,
+    PlannedCase,
+    Settings,
+    is_secret,
+)
 from harness.text import as_plain, natural_key, with_final_newline
 
 _PARTS = (".in", ".args", ".ans", ".out")
@@ -43,6 +53,11 @@ def stored_cases(hole: Hole) -> list[PlannedCase]:
 def case_names(hole: Hole) -> list[str]:
     """The names alone, without reading the cases."""
     return sorted(_case_files(hole), key=_order)
+
+
+def mixes_secrets(hole: Hole) -> bool:
+    """A function sees all its inputs in one process, so its output could carry secret ones."""
+    return bool(hole.settings.function) and any(is_secret(case.name) for case in stored_cases(hole))
 
 
 def as_input(data: bytes, settings: Settings, where: str) -> bytes:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness.model import is_secret
 from harness.render import grids
@@ -31,10 +32,11 @@ class Replay(Struct, frozen=True):
     seed: int = 0
 
 
-def without_secrets(failure: Failure) -> Failure:
+def without_secrets(failure: Failure, mixed: bool) -> Failure:
+    """`mixed`: the process behind it saw secret inputs too."""
     if failure.case and is_secret(failure.case):
         return Failure(case=failure.case, message="the case is secret")
-    return failure
+    return replace(failure, output="", stderr="") if mixed else failure
 
 
 def failure_lines(
