@@ -1,0 +1,1 @@
+for i in range(1,1001):print("Foo"*(i%2==0)+"Fizz"*(i%3==0)+"Buzz"*(i%5==0)+"Bar"*(i%7==0)or i)

@@ -1,0 +1,3 @@
+from decimal import*
+getcontext().prec=1001
+print(Decimal(2).sqrt())
