@@ -211,7 +211,7 @@ def store_earlier_attempts(bench: Bench) -> None:
                 known.remember(stored, result := known.as_a_pass(stored))
                 how = golfer, name, "attempt", "python", "", text, None, stored.submitted
                 store.add(sent := Sent(f"{name}-{number}", *how))
-                store.finish(sent, result, "kept", plan.fingerprint())
+                store.finish(sent, result, "kept", plan.fingerprint)
 
 
 @contextmanager

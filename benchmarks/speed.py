@@ -43,7 +43,8 @@ class Bench:
         self.options = ["--sandbox", sandbox, "--jobs", str(jobs)]
         # As users have it: with compiled modules, and buffered output.
         self.env = {k: v for k, v in os.environ.items() if not k.startswith("PYTHON")}
-        self.env |= {"GOLF_CACHE_DIR": str(folder / "cache"), "XDG_CACHE_HOME": str(folder / "xdg")}
+        self.env |= {"XDG_CACHE_HOME": str(folder / "xdg")}
+        self.env.pop("GOLF_CACHE_DIR", None)
 
     def write(self, name: str, text: str) -> Path:
         path = self.folder / name
@@ -192,7 +193,7 @@ def endurance(bench: Bench) -> Iterator[Row]:
     """One engine judges 2,000 entries in turn, and loads the hole afresh for each."""
     bench.sums("long/cases/sum/data", 5)
     bench.write("long/cases/sum/hole.py", "def check(_, got, answer):\n    return got == answer")
-    os.environ["GOLF_CACHE_DIR"] = bench.env["GOLF_CACHE_DIR"]
+    os.environ["GOLF_CACHE_DIR"] = str(bench.folder / "cache")
     course, held = open_course(bench.folder / "long"), []
     with Engine(Machinery(jobs=bench.jobs, sandbox=bench.options[1])) as engine:
         for number in range(2000):

@@ -128,7 +128,7 @@ def quickest_tier():
 
 
 def need_sandbox():
-    if all(map(_obstacle, TIERS)):
+    if all([*map(_obstacle, TIERS)]):  # each is asked now, before a test can fake the platform
         pytest.skip("no sandbox works here; see golf doctor")
 
 

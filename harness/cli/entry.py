@@ -1,9 +1,12 @@
 """From the arguments to an exit status."""
 
+import _thread
+import atexit
 import gc
 import os
 import signal
 import sys
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import NoReturn
 
 _INTERRUPTED = 130
@@ -22,10 +25,29 @@ def main() -> NoReturn:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _interrupt)
     try:
-        status = _run(sys.argv[1:])
+        with _getting_ahead(sys.argv[1:]):
+            status = _run(sys.argv[1:])
     except KeyboardInterrupt:
         status = _INTERRUPTED
-    gc.freeze()  # spares the exit a collection
+    _leave(status)
+
+
+def _getting_ahead(arguments: list[str]) -> AbstractContextManager[None]:
+    if arguments[:1] not in (["test"], ["run"]) or "--no-cache" in arguments or os.cpu_count() == 1:
+        return nullcontext()
+    from harness.sandbox.head_start import head_start
+
+    return head_start()
+
+
+def _leave(status: int) -> NoReturn:
+    """Everything has been closed, and tearing the interpreter down would only take time."""
+    if not _thread._count():
+        with suppress(OSError, ValueError):
+            atexit._run_exitfuncs()
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(status)
     sys.exit(status)
 
 

@@ -9,7 +9,8 @@ from harness.model.results import Result, Tally, row_of
 from harness.model.solution import Solution
 from harness.referee.plan import Plan
 from harness.runners.cached import runner_version
-from harness.storage.cache import Cache, key_of
+from harness.storage.cache import Cache
+from harness.storage.digests import key_of
 
 _FOUND = ("verdict", "passed", "cases", "seconds", "groups", "failed_cases", "failure")
 
@@ -19,7 +20,7 @@ class KnownVerdicts:
 
     def __init__(self, cache: Cache, plan: Plan) -> None:
         self._cache = cache
-        self._hole = key_of("verdict", runner_version(), plan.fingerprint())
+        self._hole = key_of("verdict", runner_version(), plan.fingerprint)
         self._groups = Counter(group_of(case.name) for case in plan.cases)
 
     def recall(self, version: Solution) -> Result | None:

@@ -20,7 +20,7 @@ from harness.model.hole import (
 from harness.model.sizes import CASE_LIMIT, KIB, MIB
 from harness.protocols.choice import protocol_of
 from harness.protocols.streams import Streams
-from harness.storage import files
+from harness.storage import digests, files
 from harness.text import as_plain, natural_key
 
 _PARTS = (".in", ".args", ".ans", ".out")
@@ -88,10 +88,8 @@ def case_names(hole: Hole) -> list[str]:
 
 def save_case(hole: Hole, group: str, case: Case) -> str:
     """Add a case under a name made from its input, and return that name."""
-    import hashlib
-
     assert case.answer is not None
-    name = f"{group}/{hashlib.sha256(case.input).hexdigest()[:8]}"
+    name = f"{group}/{digests.sha256(case.input)[:8]}"
     # The input first: until its answer is there, the reference stands in.
     files.write(hole.data / f"{name}.in", case.input)
     files.write(hole.data / f"{name}.ans", case.answer)

@@ -1,6 +1,5 @@
 """Entries: their file names, and the record kept beside each."""
 
-import hashlib
 import re
 import unicodedata
 from datetime import date, datetime, time
@@ -10,7 +9,7 @@ from msgspec import Struct, field
 
 from harness.model.errors import CourseError, GolfError
 from harness.model.sizes import MIB
-from harness.storage import config, files
+from harness.storage import config, digests, files
 from harness.text import as_name, encode
 
 _WITH_VARIANT = re.compile(r"(\w[^+]*)\+([^+]+)")
@@ -61,17 +60,13 @@ def parse_record(saved: bytes, path: Path) -> Record:
     return record
 
 
-def digest(saved: bytes) -> str:
-    return hashlib.sha256(saved).hexdigest()
-
-
 def describe(saved: bytes, record: Record) -> Version:
     """What the record says of these bytes.
 
     Versions are found by content. So an entry and its record, which cannot be replaced in one
     step, agree at every moment in between.
     """
-    sha256 = digest(saved)
+    sha256 = digests.sha256(saved)
     for version in reversed(record.versions):
         if version.sha256 == sha256:
             return version

@@ -19,7 +19,6 @@ from harness.course.entries import (
     Record,
     Version,
     describe,
-    digest,
     entry_files,
     read_record,
     record_path,
@@ -31,6 +30,7 @@ from harness.model.sizes import MIB, SOURCE_LIMIT
 from harness.model.solution import Solution
 from harness.storage import claims, files
 from harness.storage.config import COURSE_FORMAT
+from harness.storage.digests import sha256
 from harness.text import as_plain, with_final_newline
 
 BESTS_FOLDER = ".golf"
@@ -54,7 +54,7 @@ def known_entries(folder: Path) -> list[Path]:
 def read_version(entry: Path, version: Version) -> bytes:
     path = history_folder(entry) / version.file if version.file else entry
     saved = files.read(path, SOURCE_LIMIT)
-    if digest(saved) != version.sha256:
+    if sha256(saved) != version.sha256:
         raise CourseError(
             f"{files.shown(path)} has changed since it was accepted; restore it from git, and "
             "keep solutions/** -text in .gitattributes"
@@ -113,7 +113,7 @@ def keep(
     saved = solution.source.saved
     version = Version(
         file="",
-        sha256=digest(saved),
+        sha256=sha256(saved),
         submitted=received,
         language=solution.language,
         flags=" ".join(solution.flags),

@@ -1,6 +1,7 @@
 """The table of languages: the bundled rows, and a course's changes to them."""
 
 import re
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,9 @@ from msgspec.structs import replace
 from harness.model.errors import CourseError
 from harness.model.language import Dialect, Language
 from harness.storage import config, files
-from harness.text import visible
+from harness.text import as_plain, visible
 
-Languages = dict[str, Language]
+Languages = Mapping[str, Language]
 
 DRIVERS = Path(__file__).resolve().with_name("drivers")
 _BUNDLED = Path(__file__).with_name("languages.toml")
@@ -25,17 +26,42 @@ _DIALECT_KEYS = ["wanted", *(key for key in _ROW_KEYS if key not in _SHARED_KEYS
 
 def load_languages(course_file: Path | None = None) -> Languages:
     """Rows by name. The course's rows come first, so they win an extension."""
-    bundled = _bundled()
     changed = config.read_toml(course_file) if course_file else {}
-    return {
-        name: _row(name, bundled.get(name, {}), changed.get(name, {}), course_file or _BUNDLED)
-        for name in changed | bundled
-    }
+    return _Table(
+        {
+            name: _row(name, _bundled(name), changes, course_file or _BUNDLED)
+            for name, changes in changed.items()
+        }
+    )
+
+
+class _Table(Languages):
+    """A bundled row is parsed when it is first used: most commands need only one."""
+
+    def __init__(self, changed: dict[str, Language]) -> None:
+        self._rows: dict[str, Language | None] = dict.fromkeys([*changed, *_sections()]) | changed
+
+    def __getitem__(self, name: str) -> Language:
+        row = self._rows[name] = self._rows[name] or _row(name, _bundled(name), {}, _BUNDLED)
+        return row
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)
 
 
 @cache
-def _bundled() -> dict[str, Any]:
-    return config.read_toml(_BUNDLED)
+def _sections() -> dict[str, bytes]:
+    texts = re.split(rb"\n(?=\[\w+\]\n)", as_plain(_BUNDLED.read_bytes()))[1:]
+    return {text[1 : text.index(b"]")].decode(): text for text in texts}
+
+
+@cache
+def _bundled(name: str) -> dict[str, Any]:
+    row: dict[str, Any] = config.parse_toml(_sections().get(name, b""), _BUNDLED).get(name, {})
+    return row
 
 
 def _row(name: str, bundled: dict[str, Any], changes: object, file: Path) -> Language:

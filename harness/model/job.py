@@ -37,6 +37,7 @@ class Job(Struct, frozen=True, kw_only=True):
     command: tuple[str, ...] = ()  # in place of the language's `run`
     cold: bool = False
     packages: bool = True  # False: only the standard library can be read
+    family: bytes = b""  # jobs of one family are one golfer's candidates, and may share a sandbox
 
 
 class Run(Struct, frozen=True, array_like=True):

@@ -92,6 +92,7 @@ class Calls(Streams):
                 line[1:],
                 next(said, b""),
                 seconds=share,
+                warm=whole.warm,
                 doubt=whole.doubt,
                 unordered=line[:1] == b"~",
             )

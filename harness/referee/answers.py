@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,12 +11,13 @@ from msgspec.structs import replace
 from harness.course.cases import case_names
 from harness.model.errors import Cancelled, CaseError, CourseError, GolfError
 from harness.model.hole import Case, Hole, PlannedCase, is_secret, opened
-from harness.model.job import Input, Job, Run, Runs
+from harness.model.job import Input, Job, Run, Runner, Runs
 from harness.model.language import Language
 from harness.referee.engine import Engine
 from harness.referee.plan import Batch, Plan, batches, hash_seed
 from harness.rules.complaint import complaint_in
 from harness.rules.verdict import ending
+from harness.runners.cached import NotCached, nothing
 from harness.storage import files
 from harness.text import decode
 
@@ -49,27 +51,31 @@ def without_answers(plan: Plan) -> Plan:
 
 def with_answers(engine: Engine, plan: Plan, reference: Job, remember: bool) -> Plan:
     done, lacking = list(plan.cases), lacking_answers(plan)
-    runner = engine.local.remembering if remember else engine.local.fresh
 
-    def runs_of(cases: Sequence[Case], cold: bool) -> Runs:
+    def runs_of(runner: Runner, cases: Sequence[Case], cold: bool) -> Runs:
         inputs = tuple(Input(case.input, case.args) for case in cases)
         job = replace(reference, inputs=inputs, hash_seed=hash_seed(0, 0), cold=cold)
         return plan.protocol.runs(runner, job, engine.is_closing, lambda _: None)
 
-    def answer(batch: Batch) -> None:
+    def answer(runner: Runner, batch: Batch) -> None:
         places = [lacking[place] for place in batch.places]
         chosen = [opened(plan.cases[place]) for place in places]
-        with closing(runs_of(chosen, reference.cold)) as runs:
+        with closing(runs_of(runner, chosen, reference.cold)) as runs:
             for place, case, run in zip(places, chosen, runs, strict=True):
                 if engine.is_closing():
                     raise Cancelled
                 if run.warm and (run.stopped or run.status):
-                    [run] = runs_of([case], cold=True)
+                    [run] = runs_of(runner, [case], cold=True)
                 _refuse_failed_reference(plan.hole, reference.language, case, run)
                 done[place] = _answered(plan.cases[place], plan.protocol.answer_in(run))
 
     wanted = replace(plan.only(lacking), hash_seeds=[0] * len(lacking))
-    list(engine.workers.map(answer, batches(wanted, engine.jobs, engine.largest_batch)))
+    try:
+        for batch in batches(wanted, 1, len(lacking)):
+            answer(engine.local.recalling if remember else nothing, batch)
+    except NotCached:
+        work = partial(answer, engine.local.remembering if remember else engine.local.fresh)
+        engine.workers.map(work, batches(wanted, engine.jobs, engine.largest_batch))
     return replace(plan, cases=done)
 
 

@@ -1,15 +1,13 @@
 """The engine owns the sandbox, cache, runners and workers, for as long as its caller likes."""
 
 import os
-import shutil
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
+from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct
 
@@ -17,14 +15,21 @@ from harness.model.errors import GolfError
 from harness.model.job import Limits, Runner
 from harness.model.language import Language
 from harness.referee.hook_worker import HookWorker
+from harness.referee.lazy import Lazy
+from harness.referee.pool import Pool
 from harness.runners.cached import cached, nothing
-from harness.runners.local import LocalRunner, core_count
 from harness.runners.runtimes import Missing, Runtime, find_runtime
 from harness.runners.vouched import vouched
 from harness.sandbox.blueprint import Blueprint
 from harness.sandbox.choice import choose_sandbox
-from harness.sandbox.rlimits import ceilings, shortfalls
-from harness.storage.cache import Cache, cache_folder, key_of
+from harness.sandbox.rlimits import ceilings, core_count, shortfalls
+from harness.sandbox.tiers import Sandbox
+from harness.storage.cache import Cache
+from harness.storage.digests import key_of
+from harness.storage.places import cache_folder, temporary_folder
+
+if TYPE_CHECKING:
+    from harness.runners.local import LocalRunner
 
 _LOCAL_BATCH = 32
 _REMOTE_BATCH = 200
@@ -44,6 +49,7 @@ class Runners(Struct, frozen=True):
     remembering: Runner
     fresh: Runner
     recalling: Runner  # raises NotCached where it would have to run
+    machine: Callable[[Language], object]  # what a run depends on, besides its job
 
 
 class Engine:
@@ -78,37 +84,54 @@ class Engine:
         self.close()
 
     def _assemble(self, private: Iterable[Path], runner: Runner | None) -> None:
-        machinery, folder = self.machinery, cache_folder()
-        hidden = tuple(os.path.realpath(path) for path in (*private, folder))
-        self.cache = self._cleanup.enter_context(
-            closing(Cache(folder if machinery.cache else None))
-        )
-        # The probe starts a process, so it goes on while the course is loading.
-        prober = self._cleanup.enter_context(ThreadPoolExecutor(1))
-        self._sandbox = prober.submit(choose_sandbox, machinery.sandbox, hidden).result
-        self.hook_worker = self._cleanup.enter_context(closing(HookWorker(self.is_closing)))
+        machinery, folder, cleanup = self.machinery, cache_folder(), self._cleanup
+        hidden = self._hidden = tuple(os.path.realpath(path) for path in (*private, folder))
+        self.cache = cleanup.enter_context(closing(Cache(folder if machinery.cache else None)))
+        self._sandbox = Lazy(lambda: choose_sandbox(machinery.sandbox, hidden, self.cache))
+        if not machinery.cache:  # a probe is certain, and can go on while the course is loading
+            prober = threading.Thread(target=self._probe)
+            prober.start()
+            cleanup.callback(prober.join)
+        self.hook_worker = cleanup.enter_context(closing(HookWorker(self.is_closing)))
         self._cluster_tier = ""
         self.jobs = machinery.jobs or core_count()
         self.largest_batch = _LOCAL_BATCH
 
-        local = LocalRunner(self._sandbox, self.runtime_of, self.jobs)
-        self._cleanup.callback(local.close)
-        self.unvouched = local
-        runner = runner or vouched(local, self.runtime_of, self.cache, self.machine)
+        local = Lazy(partial(self._local_runner, self.jobs), lambda made: made.close())
+        cleanup.callback(local.close)
+        self.unvouched: Runner = lambda job, caller: local()(job, caller)
+        runner = runner or vouched(self.unvouched, self.runtime_of, self.cache, self.machine)
         self.local = self.for_entries = self._runners(runner, self.machine)
         if machinery.scheduler:
             from harness.runners.cluster import Cluster
 
             cluster = Cluster(machinery.scheduler, machinery.sandbox, hidden)
-            self._cleanup.callback(cluster.close)
+            cleanup.callback(cluster.close)
             self.for_entries = self._runners(cluster, lambda _: (machinery.scheduler, cluster.tier))
             self._cluster_tier, self.largest_batch = cluster.tier, _REMOTE_BATCH
             self.jobs = machinery.jobs or 2 * cluster.threads  # one running, one on its way
 
         # Desks only wait for workers, each on behalf of one entry.
-        self.workers, self.desks = ThreadPoolExecutor(self.jobs), ThreadPoolExecutor(self.jobs)
-        for pool in (self.desks, self.workers):
-            self._cleanup.callback(pool.shutdown, cancel_futures=True)
+        self.workers = cleanup.enter_context(closing(Pool(self.jobs)))
+        self.desks = cleanup.enter_context(closing(Pool(self.jobs)))
+
+    def _local_runner(self, jobs: int) -> "LocalRunner":
+        from harness.runners.local import LocalRunner
+
+        return LocalRunner(lambda: self._sandbox(), self.runtime_of, jobs, self._reconsider)
+
+    def _probe(self) -> None:
+        with suppress(GolfError, OSError):  # whoever needs the sandbox will meet it again
+            self._sandbox()
+
+    def _reconsider(self, failed: Sandbox) -> bool:
+        """A tier that the cache vouched for may have stopped working. "off" never replaces it."""
+        with suppress(GolfError):
+            found = choose_sandbox(self.machinery.sandbox, self._hidden, self.cache, afresh=True)
+            if found != failed and found.tier != "off":
+                self._sandbox = Lazy(lambda: found)
+                return True
+        return False
 
     @property
     def tier(self) -> str:
@@ -121,7 +144,8 @@ class Engine:
 
     def is_short_of(self, limits: Limits) -> bool:
         """Whether this host gives a run less than the limits promise."""
-        room = shutil.disk_usage(tempfile.gettempdir()).free
+        disk = os.statvfs(temporary_folder())
+        room = disk.f_bavail * disk.f_frsize
         return room < limits.scratch or bool(shortfalls(Blueprint(limits)))
 
     def close(self) -> None:
@@ -147,7 +171,10 @@ class Engine:
 
     def _runners(self, runner: Runner, machine: Callable[[Language], object]) -> Runners:
         if not self.machinery.cache:
-            return Runners(runner, runner, nothing)
+            return Runners(runner, runner, nothing, machine)
         return Runners(
-            cached(runner, self.cache, machine), runner, cached(nothing, self.cache, machine)
+            cached(runner, self.cache, machine),
+            runner,
+            cached(nothing, self.cache, machine),
+            machine,
         )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -14,6 +15,7 @@ from harness.referee.hooks import Hooks
 from harness.referee.plan import Plan
 from harness.rules.schedule import phase_at
 from harness.storage import files
+from harness.storage.digests import key_of
 from harness.text import nearest
 
 
@@ -30,8 +32,7 @@ def gather(
     A `private` seed gives secret ones in place of the first seed's, and more after the close.
     """
     if "validate" in hooks.names:
-        for case in map(opened, cases):
-            _refuse_invalid(hole, hooks, case)
+        _refuse_invalid(hole, hooks, cases)
     if "generate" in hooks.names:
         count = hole.settings.generated
         if private is not None:
@@ -59,13 +60,20 @@ def gather(
     return whole.only(_picked(hole, [case.name for case in cases], patterns)) if patterns else whole
 
 
-def _refuse_invalid(hole: Hole, hooks: Hooks, case: Case) -> None:
-    if objection := hooks.remembered(
-        ["valid", case.input], str, lambda: hooks.validate(case.input)
-    ):
-        told = f"{files.shown(hole.data / case.name)}.in is not a valid input: {objection}"
-        place = f"validate in {files.shown(hole.folder)}"
-        raise CaseError(f"{told}; mend it, or validate in hole.py", place, is_secret(case.name))
+def _refuse_invalid(hole: Hole, hooks: Hooks, cases: Sequence[PlannedCase]) -> None:
+    def are_valid() -> bool:
+        for case in map(opened, cases):
+            if objection := hooks.remembered(
+                ["valid", case.input], str, partial(hooks.validate, case.input)
+            ):
+                told = f"{files.shown(hole.data / case.name)}.in is not a valid input: {objection}"
+                place = f"validate in {files.shown(hole.folder)}"
+                raise CaseError(
+                    f"{told}; mend it, or validate in hole.py", place, is_secret(case.name)
+                )
+        return True
+
+    hooks.remembered(["all valid", [key_of(opened(case).input) for case in cases]], bool, are_valid)
 
 
 def _generated(hooks: Hooks, seed: int, count: int) -> list[Case]:

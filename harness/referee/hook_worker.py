@@ -3,7 +3,6 @@
 import os
 import re
 import signal
-import subprocess
 import sys
 import threading
 from collections.abc import Mapping
@@ -69,6 +68,7 @@ class HookWorker:
 
     def _start(self) -> None:
         import socket
+        import subprocess
 
         self.close()
         self._kills_at_start = processes.out_of_memory_kills()

@@ -13,7 +13,8 @@ from harness.model.sizes import CASE_LIMIT
 from harness.protocols.choice import protocol_of
 from harness.referee.hook_worker import Fault, HookWorker
 from harness.storage import files
-from harness.storage.cache import Cache, key_of
+from harness.storage.cache import Cache
+from harness.storage.digests import key_of
 from harness.text import decode, encode
 
 if TYPE_CHECKING:

@@ -4,6 +4,7 @@ import os
 import zlib
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import cached_property
 from itertools import groupby
 
 from msgspec import Struct
@@ -14,7 +15,7 @@ from harness.model.sizes import MIB
 from harness.protocols.choice import protocol_of
 from harness.protocols.streams import Streams
 from harness.referee.hooks import Hooks
-from harness.storage.cache import key_of
+from harness.storage.digests import key_of
 
 GENERATED = "generated"
 
@@ -31,7 +32,7 @@ class Batch(Struct, frozen=True):
     hash_seed: int
 
 
-class Plan(Struct, frozen=True):
+class Plan(Struct, frozen=True, dict=True):
     """A hole's cases in order, and the hash seed of each."""
 
     hole: Hole
@@ -56,6 +57,7 @@ class Plan(Struct, frozen=True):
         """For the reference: the rules on languages and forbidden words are for entries."""
         return self.with_settings(languages=(), forbid=())
 
+    @cached_property
     def fingerprint(self) -> bytes:
         """Of all that a verdict depends on, besides the entry and the machine."""
         cases = [

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future
+from functools import partial
 from unicodedata import normalize
 
 from msgspec import Struct
@@ -16,23 +16,23 @@ from harness.languages.table import belongs_to
 from harness.model.errors import CourseError, GolfError
 from harness.model.hole import Case, Hole, PlannedCase, opened
 from harness.model.job import Job, Unwanted
-from harness.model.results import Board, Failure, Report, Result, Verdict, row_of
+from harness.model.results import Board, Report, Result, Verdict
 from harness.model.solution import Solution
 from harness.protocols.choice import protocol_of
 from harness.referee.answers import lacking_answers, with_answers, without_answers
 from harness.referee.counterexample import smallest_failure
 from harness.referee.engine import Engine
+from harness.referee.finding import Finding, drawn, result_of, untried
 from harness.referee.gathering import gather
-from harness.referee.hooks import HookError, Hooks, HostTrouble
+from harness.referee.hooks import Hooks, HostTrouble
 from harness.referee.luck import USUAL, Luck, Rigour
 from harness.referee.outcome import Outcome, failure_of
 from harness.referee.plan import Plan, hash_seed
-from harness.referee.trial import Finding, Trial
+from harness.referee.pool import Task
+from harness.referee.trial import Trial
 from harness.rules import rank
 from harness.runners.runtimes import Missing
-from harness.text import decode, encode
-
-_LARGEST_DRAWN = 1000  # bytes of input
+from harness.text import decode
 
 
 class Terms(Struct, frozen=True, kw_only=True):
@@ -128,8 +128,8 @@ class Referee:
         try:
             finding = self._find(plan, solution, rigour, unwanted, done)
         except HostTrouble as trouble:
-            finding = Finding("error", 0, 0, {}, (), Failure(message=str(trouble)))
-        return _result(solution, plan, finding), finding.outcome.case if finding.outcome else None
+            finding = untried("error", str(trouble))
+        return result_of(solution, plan, finding), finding.outcome.case if finding.outcome else None
 
     def _find(
         self,
@@ -141,12 +141,12 @@ class Referee:
     ) -> Finding:
         job = self._broken_rule(plan, solution) or self.job_for(plan.hole, solution)
         if not isinstance(job, Job):
-            return Finding(job[0], 0, 0, {}, (), Failure(message=job[1]))
-        job = self.timed(job)
+            return untried(*job)
         if self.terms.hash_seed is not None:  # a replay of one run
             rigour = replace(rigour, luck=Luck())
+        job = self.timed(job)
         trial = Trial(self.engine, plan, solution.source, job, rigour, self.terms.seed, unwanted)
-        finding = trial.hold(done)
+        finding = trial.recall() or trial.hold(done)
         failed = finding.outcome
         if failed and failed.check_fault:
             self.notify(
@@ -157,7 +157,7 @@ class Referee:
         if finding.failure and failed and self.engine.is_short_of(job.limits):
             note = "a ulimit or a full TMPDIR gives runs less than the hole's limits"
             finding = replace(finding, notes=(*finding.notes, note))
-        return _drawn(finding, plan.hooks) if rigour.draw else finding
+        return drawn(finding, plan.hooks) if rigour.draw else finding
 
     def judge_all(
         self, work: Iterable[tuple[Plan, Solution]], rigour: Rigour = USUAL
@@ -184,13 +184,13 @@ class Referee:
                 done(count)
                 room.release()
 
-        futures: list[Future[Result]] = []
+        tasks: list[Task[Result]] = []
         for plan, solution in work:
             room.acquire()
             if faults:
                 break
-            futures.append(self.engine.desks.submit(at_desk, plan, solution))
-        return [future.result() for future in futures]
+            tasks.append(self.engine.desks.submit(partial(at_desk, plan, solution)))
+        return [task.result() for task in tasks]
 
     def judge_each(
         self, plan: Plan, solutions: Sequence[Solution], rigour: Rigour = USUAL
@@ -292,31 +292,3 @@ class Referee:
             outcome=smallest,
             notes=(*finding.notes, note),
         )
-
-
-def _drawn(finding: Finding, hooks: Hooks) -> Finding:
-    failure, outcome = finding.failure, finding.outcome
-    if not (failure and failure.case and outcome and "explain" in hooks.names):
-        return finding
-    given = outcome.case.input if failure.focus is None else encode(failure.focus)
-    if len(given) > _LARGEST_DRAWN:
-        return finding
-    try:
-        return replace(finding, failure=replace(failure, drawing=hooks.explain(given)))
-    except HookError as error:  # a verdict does not depend on its drawing
-        return replace(finding, failure=replace(failure, hint=error.brief))
-
-
-def _result(solution: Solution, plan: Plan, finding: Finding) -> Result:
-    return replace(
-        row_of(solution, finding.verdict),
-        passed=finding.passed,
-        cases=len(plan.cases),
-        seconds=round(finding.seconds, 3),
-        notes=(*solution.source.notes, *finding.notes),
-        groups=finding.groups,
-        failed_cases=finding.failed_cases,
-        failure=finding.failure,
-        stderr=finding.stderr,
-        runs=finding.runs,
-    )

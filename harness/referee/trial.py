@@ -4,39 +4,31 @@ import threading
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing, suppress
+from functools import partial
 from typing import TypeVar
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.model.errors import Cancelled
 from harness.model.hole import Case, group_of, opened
-from harness.model.job import Input, Job, Runner, Unwanted
-from harness.model.results import CaseRun, Failure, Tally, Verdict
+from harness.model.job import Input, Job, Runner, Unwanted, is_repeatable
+from harness.model.results import CaseRun, Tally, Verdict
 from harness.model.solution import Source
 from harness.referee.engine import Engine
+from harness.referee.finding import Finding
 from harness.referee.luck import Rigour, repeats, retries
 from harness.referee.outcome import Outcome, failure_of, outcome_of, whole_run
 from harness.referee.plan import Batch, Plan, batches
+from harness.referee.pool import Task, results
 from harness.rules.complaint import complaint_in
-from harness.runners.cached import NotCached
+from harness.runners.cached import NotCached, runner_version
+from harness.storage.digests import code_digest, key_of
 
 Done = TypeVar("Done")
+Reruns = list[tuple[int, Outcome]]  # by the place of each case
 
+_JUDGING_CODE = ("", "model", "protocols", "referee", "rules")
 _WARM_RETRIES = 4
-
-
-class Finding(Struct, frozen=True):
-    verdict: Verdict
-    passed: int
-    seconds: float
-    groups: dict[str, Tally]
-    failed_cases: tuple[str, ...]
-    failure: Failure | None = None
-    outcome: Outcome | None = None  # the run behind the failure
-    notes: tuple[str, ...] = ()
-    stderr: str = ""
-    runs: tuple[CaseRun, ...] = ()
 
 
 class Trial:
@@ -69,16 +61,48 @@ class Trial:
         self._first_noisy: tuple[int, Outcome] | None = None  # the earliest with any stderr
         self._runs: dict[int, CaseRun] = {}
         self._last = len(plan.cases) - 1  # no later case counts
+        self._early: dict[Batch, Task[Reruns]] = {}
+        self._is_over = False
+        self._is_repeatable = True
+        self._key = self._key_in_cache()
+
+    def recall(self) -> Finding | None:
+        """What the very same trial found before."""
+        return self._engine.cache.recall(self._key, Finding) if self._key else None
 
     def hold(self, done: Callable[[int], None] = lambda _: None) -> Finding:
         """`done` is told of cases as they finish."""
+        try:
+            finding = self._hold(done)
+        finally:
+            self._is_over = True
+            for task in self._early.values():
+                task.wait()
+        if self._key and self._is_repeatable:
+            self._engine.cache.remember(self._key, finding)
+        return finding
+
+    def _key_in_cache(self) -> bytes | None:
+        """A check may consult anything, and cases that stay on disk are too large to read twice."""
+        plan, rigour = self.plan, self._rigour
+        cases = [case for case in plan.cases if isinstance(case, Case)]
+        may_remember = rigour.remember and self._engine.machinery.cache and not rigour.keep_runs
+        if not may_remember or "check" in plan.hooks.names or len(cases) < len(plan.cases):
+            return None
+        hole = plan.fingerprint, plan.hole.pasted, [str(case.seed) for case in cases]
+        how = rigour, str(self._seed), self._runners.machine(self.job.language)
+        code = runner_version(), *map(code_digest, _JUDGING_CODE)
+        return key_of("finding", code, hole, self.job, self._source.counted, how)
+
+    def _hold(self, done: Callable[[int], None]) -> Finding:
         planned = deque(batches(self.plan, self._engine.jobs, self._engine.largest_batch))
         # What the cache knows comes first and in order, so nothing is started past a known failure.
         with suppress(NotCached):
             while planned and self._rigour.remember:
                 self._run_batch(planned[0], self._runners.recalling)
                 done(len(planned.popleft().places))
-        self._in_parallel(lambda batch: self._run_batch(batch, self._runner, done), planned)
+        work = partial(self._run_batch, runner=self._runner, done=done)
+        self._in_parallel(work, planned, when_idle=self._start_repeats)
         if self._first:
             return self._examine(*self._first)
         if self._warm_only and (finding := self._examine_warm_failure(*self._warm_only)):
@@ -114,14 +138,23 @@ class Trial:
             for case in cases:
                 if stop():
                     raise Cancelled
-                yield outcome_of(self.plan, self._source, case, next(runs), seed)
+                run = next(runs)
+                if not is_repeatable(run):
+                    self._is_repeatable = False
+                yield outcome_of(self.plan, self._source, case, run, seed)
 
-    def _in_parallel(self, work: Callable[[Batch], Done], planned: Iterable[Batch]) -> list[Done]:
+    def _in_parallel(
+        self,
+        work: Callable[[Batch], Done],
+        planned: Iterable[Batch],
+        when_idle: Callable[[], None] = lambda: None,
+    ) -> list[Done]:
+        """`when_idle` is called if the work leaves a worker free."""
         if self._rigour.spread:
-            futures = [self._engine.workers.submit(work, batch) for batch in planned]
-            for future in futures:
-                future.exception()  # all must end before any fault is raised
-            done = [future.result() for future in futures]
+            tasks = self._engine.workers.start(work, planned)
+            if 0 < len(tasks) < self._engine.jobs:
+                when_idle()
+            done = results(tasks)
         else:
             done = [*map(work, planned)]
         if self._unwanted():
@@ -129,7 +162,11 @@ class Trial:
         return done
 
     def _run_batch(
-        self, batch: Batch, runner: Runner, done: Callable[[int], None] = lambda _: None
+        self,
+        batch: Batch,
+        runner: Runner,
+        done: Callable[[int], None] = lambda _: None,
+        cold: bool = False,
     ) -> None:
         def overtaken() -> bool:
             """Only the earliest failure is reported, so the result cannot depend on timing."""
@@ -138,9 +175,18 @@ class Trial:
         if overtaken() or self._unwanted():
             return
         cases = [opened(self.plan.cases[place]) for place in batch.places]
-        judged = self._judged(runner, cases, batch.hash_seed, self.job.cold, overtaken, done)
+        judged = self._judged(
+            runner, cases, batch.hash_seed, cold or self.job.cold, overtaken, done
+        )
         with suppress(Cancelled), closing(judged):
             for place, first_try in zip(batch.places, judged, strict=True):
+                if (
+                    first_try.run.warm
+                    and not first_try.passed
+                    and self.plan.protocol.shares_process
+                ):
+                    self._run_batch(batch, runner, cold=True)  # with the calls before it
+                    return
                 outcome = self._confirmed(first_try, overtaken)
                 self._passed[place], self._seconds[place] = outcome.passed, outcome.run.seconds
                 if self._rigour.keep_runs:
@@ -169,7 +215,7 @@ class Trial:
 
     def _examine_warm_failure(self, place: int, failed: Outcome) -> Finding | None:
         """If it fails warm every time, the server is at fault and not the entry."""
-        cases = [failed.case] * _WARM_RETRIES
+        cases, self._is_repeatable = [failed.case] * _WARM_RETRIES, False
         again = self._judged(self._runners.fresh, cases, failed.hash_seed, False, self._unwanted)
         passes = sum(outcome.passed for outcome in again if outcome.run.warm)
         return self._flaky(place, failed, passes + 1, _WARM_RETRIES + 2) if passes else None
@@ -185,15 +231,21 @@ class Trial:
                 return self._flaky(place, outcome, sum(tries) + 1, len(tries) + 1)
         return None
 
-    def _rerun(self, planned: list[Batch]) -> list[tuple[int, Outcome]]:
-        """Places and outcomes, in the order of the batches."""
+    def _start_repeats(self) -> None:
+        """Those that a quick pass will need. They are dropped if it turns out otherwise."""
+        for batch in repeats(self.plan, self._rigour.luck, self._seed, [0] * len(self._seconds)):
+            self._early[batch] = self._engine.workers.submit(partial(self._run_again, batch))
 
-        def run_batch(batch: Batch) -> list[tuple[int, Outcome]]:
-            cases = [opened(self.plan.cases[place]) for place in batch.places]
-            judged = self._judged(self._runner, cases, batch.hash_seed, True, self._unwanted)
-            return list(zip(batch.places, judged, strict=True))
+    def _rerun(self, planned: list[Batch]) -> Reruns:
+        def work(batch: Batch) -> Reruns:
+            return self._early[batch].result() if batch in self._early else self._run_again(batch)
 
-        return [pair for pairs in self._in_parallel(run_batch, planned) for pair in pairs]
+        return [pair for pairs in self._in_parallel(work, planned) for pair in pairs]
+
+    def _run_again(self, batch: Batch) -> Reruns:
+        cases = [opened(self.plan.cases[place]) for place in batch.places]
+        judged = self._judged(self._runner, cases, batch.hash_seed, True, lambda: self._is_over)
+        return list(zip(batch.places, judged, strict=True))
 
     def _flaky(self, place: int, failed: Outcome, passes: int, runs: int) -> Finding:
         message = f"passed {passes} of {runs} runs of this case; {failed.message}"

@@ -1,6 +1,5 @@
 """The leaderboard for a terminal, as Markdown, and as CSV."""
 
-import csv
 import io
 import re
 from collections.abc import Callable
@@ -102,6 +101,8 @@ def as_markdown(publication: "Publication") -> str:
 
 
 def as_csv(publication: "Publication") -> str:
+    import csv
+
     buffer = io.StringIO()
     writer = csv.writer(buffer, lineterminator="\n")
     for board in publication.report.holes:

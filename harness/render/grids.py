@@ -1,7 +1,8 @@
 """Grids of digits, as in ARC tasks, drawn side by side in colour."""
 
-import json
 from itertools import zip_longest
+
+import msgspec
 
 from harness.model.results import Failure
 from harness.render.style import clip, paint, width_of
@@ -19,7 +20,7 @@ _LARGEST = 60
 def as_grid(text: str, argument: bool = False) -> Grid | None:
     """With `argument`, the text is a list of arguments, of which the grid is the only one."""
     try:
-        value = json.loads(text)
+        value = msgspec.json.decode(text)
     except (ValueError, RecursionError):
         return None
     if argument:

@@ -1,30 +1,25 @@
 """A runner that remembers another runner's runs. Answers play no part, so they can change."""
 
-import hashlib
 from collections.abc import Callable
 from contextlib import closing
 from functools import cache
-from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
-from harness.languages.table import DRIVERS
 from harness.model.job import Caller, Job, Run, Runner, Runs, is_repeatable
 from harness.model.language import Language
-from harness.sandbox.access import INSIDE
-from harness.storage import files
-from harness.storage.cache import Cache, key_of
+from harness.storage.cache import Cache
+from harness.storage.digests import code_digest, key_of
 
 _decode = msgspec.msgpack.Decoder(Run).decode
 
 
 @cache
 def runner_version() -> str:
-    """A digest of the code that runs entries, so that no change to it can be forgotten."""
-    folders = Path(__file__).parent, INSIDE.parent, INSIDE, DRIVERS
-    sources = [path for folder in folders for path in files.listing(folder) if path.is_file()]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
+    """Of the code that runs entries."""
+    folders = "runners", "sandbox", "sandbox/in-sandbox", "languages/drivers"
+    return key_of(*map(code_digest, folders)).hex()[:16]
 
 
 def cached(runner: Runner, store: Cache, machine: Callable[[Language], object]) -> Runner:

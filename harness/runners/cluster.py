@@ -19,11 +19,13 @@ from harness.model.job import Caller, Job, Run, Runs
 from harness.model.language import Language
 from harness.model.sizes import MIB
 from harness.runners.cached import runner_version
-from harness.runners.local import LocalRunner, core_count
+from harness.runners.local import LocalRunner
 from harness.runners.runtimes import Missing, Runtime, find_runtime
 from harness.runners.vouched import vouched
 from harness.sandbox.choice import TIERS, choose_sandbox
-from harness.storage.cache import Cache, cache_folder
+from harness.sandbox.rlimits import core_count
+from harness.storage.cache import Cache
+from harness.storage.places import cache_folder
 
 _CONNECT_SECONDS = 5
 _DESERTED_SECONDS = 30

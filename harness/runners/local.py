@@ -1,7 +1,6 @@
 """The runner for this machine. It compiles once for each source, and reuses boxes across jobs."""
 
 import errno
-import os
 import resource
 import threading
 from collections import Counter, OrderedDict
@@ -20,9 +19,11 @@ from harness.sandbox import scratch
 from harness.sandbox.blueprint import Blueprint, WarmStart
 from harness.sandbox.box import PROGRAM_FOLDER, REMEDIES, Box, BoxFault, NotExecutable
 from harness.sandbox.execute import Execution
+from harness.sandbox.launcher import sweep_boxes
+from harness.sandbox.rlimits import core_count
 from harness.sandbox.tiers import Sandbox
 from harness.storage import claims
-from harness.storage.cache import key_of
+from harness.storage.digests import key_of
 
 COMPILER_LIMITS = Limits(seconds=60, memory=2048 * MIB, output=MIB, tasks=128)
 
@@ -32,10 +33,6 @@ _FILES_A_JOB = 32  # for its box, its run and its share of the idle boxes
 _PROGRAMS_TRACKED = 1000
 
 Files = dict[str, bytes]
-
-
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _allow_open_files(wanted: int) -> None:
@@ -55,14 +52,20 @@ class _Build:
 
 
 class LocalRunner:
-    """A Runner that `jobs` threads may call at once. Close it to end its idle boxes."""
+    """A Runner that `jobs` threads may call at once. Close it to end its idle boxes.
+
+    `reconsider` is called when a box does not start, and says whether the sandbox has changed.
+    """
 
     def __init__(
         self,
         sandbox: Callable[[], Sandbox],
         runtime_of: Callable[[Language], Runtime | Missing],
         jobs: int = 1,
+        reconsider: Callable[[Sandbox], bool] = lambda failed: False,
     ) -> None:
+        sweep_boxes()
+        self._reconsider = reconsider
         self._sandbox = sandbox
         self._runtime_of = runtime_of
         self._jobs = jobs
@@ -102,7 +105,8 @@ class LocalRunner:
         key, box = self._take_box(job)
         try:
             for given in job.inputs:
-                box = box or self._new_box(job, runtime, files, warm=key[-1] is not None)
+                box = box or self._new_box(job, runtime, warm=key[-1] is not None)
+                box.install(files)
                 execution = Execution(box, caller, wall, job.language.out_of_memory)
                 run = execution.run([*command, *given.args], env, given.stdin)
                 if execution.reusable:
@@ -128,9 +132,11 @@ class LocalRunner:
 
     def _take_box(self, job: Job) -> tuple[tuple[Hashable, ...], Box | None]:
         """The key of the box that suits the job, and an idle one if there is any."""
-        # A box only ever holds one program. A warm one is also tied to its hash seed.
-        program = key_of(job.language, job.source, job.flags, job.limits, job.packages)
-        cold_key, warm_key = (program, None), (program, job.hash_seed)
+        # A box only ever holds one program, or one family. A warm one is tied to how it started.
+        whose = (job.family, b"") if job.family else (b"", job.source)
+        program = key_of(job.language, whose, job.flags, job.limits, job.packages)
+        start = job.hash_seed, job.command, warmth.arguments(job)
+        cold_key, warm_key = (program, None), (program, start)
         may_be_warm = warmth.can_run_warm(job, self._sandbox())
         with self._lock:
             if len(self._demand) > _PROGRAMS_TRACKED:
@@ -148,21 +154,23 @@ class LocalRunner:
         if stale:
             stale.close()
 
-    def _new_box(self, job: Job, runtime: Runtime, files: Files, warm: bool) -> Box:
+    def _new_box(self, job: Job, runtime: Runtime, warm: bool) -> Box:
         blueprint = Blueprint(job.limits, runtime.needs(job.packages), job.language.address_space)
-        start = WarmStart(*_command(job, runtime), warmth.preloads(job)) if warm else None
+        if warm:
+            command, env = _command(job, runtime, job.command)
+            start = WarmStart([*command, *warmth.arguments(job)], env, warmth.preloads(job))
+            with suppress(BoxFault):  # an interpreter built without ctypes, perhaps
+                return Box(self._sandbox(), blueprint, start)
+        return self._cold_box(blueprint)
+
+    def _cold_box(self, blueprint: Blueprint) -> Box:
+        sandbox = self._sandbox()
         try:
-            box = Box(self._sandbox(), blueprint, start)
-        except BoxFault:
-            if not warm:
+            return Box(sandbox, blueprint)
+        except BoxFault as fault:
+            if fault.errno in REMEDIES or not self._reconsider(sandbox):
                 raise
-            box = Box(self._sandbox(), blueprint)  # an interpreter built without ctypes, perhaps
-        try:
-            box.install(files)
-        except BaseException:
-            box.close()
-            raise
-        return box
+        return Box(self._sandbox(), blueprint)
 
     def _built(self, job: Job, runtime: Runtime, caller: Caller) -> Files | Run:
         """The program's files, or the run that says why there are none."""
@@ -185,7 +193,7 @@ class LocalRunner:
         limits = COMPILER_LIMITS
         job = replace(job, limits=limits, hash_seed=0)
         blueprint = Blueprint(limits, runtime.needs(), job.language.address_space, compiler=True)
-        box = Box(self._sandbox(), blueprint)
+        box = self._cold_box(blueprint)
         try:
             box.install(source)
             command, env = _command(job, runtime, job.language.compile)

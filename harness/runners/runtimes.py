@@ -1,9 +1,7 @@
 """Finding the programs behind a language on this machine, and filling in its commands."""
 
-import glob
 import os
 import re
-import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -14,7 +12,9 @@ from harness.languages.table import DRIVERS
 from harness.model.language import Language
 from harness.runners.cached import runner_version
 from harness.sandbox.access import OWN_MAPS, Needs, installation_of
-from harness.storage.cache import Cache, cache_folder, key_of
+from harness.storage.cache import Cache
+from harness.storage.digests import key_of
+from harness.storage.places import cache_folder
 from harness.text import decode
 
 _PROBE_SECONDS = 60
@@ -80,6 +80,8 @@ def _candidates(language: Language, names: Iterable[str], first: str = "") -> It
 
     def folders() -> Iterator[str]:
         yield from filter(os.path.isabs, [first, *os.get_exec_path()])
+        import glob
+
         for pattern in fill(language.search, {"site": site}):
             yield from sorted(glob.glob(os.path.expanduser(pattern)), reverse=True)
 
@@ -114,6 +116,9 @@ def _is_shim(language: Language, program: str) -> bool:
 
 
 def _probe(language: Language, program: str) -> Runtime:
+    import glob
+    import subprocess
+
     try:
         probe = subprocess.run(
             fill(probe_command(language), {"program": program, "cache": str(cache_folder())}),

@@ -11,7 +11,8 @@ from harness.model.language import Language
 from harness.rules.complaint import complaint_in
 from harness.runners.cached import runner_version
 from harness.runners.runtimes import Missing, Runtime, probe_command
-from harness.storage.cache import Cache, key_of
+from harness.storage.cache import Cache
+from harness.storage.digests import key_of
 
 ECHOED = b"Hello, golf!\n2 lines\n"
 

@@ -44,6 +44,7 @@ _PRELOADABLE = frozenset(
         "zlib",
     ]
 )
+_DRIVERS_IMPORT = ("ast", "importlib.machinery", "json", "numbers")
 _IMPORT = re.compile(rb"\bimport ([\w, ]+)|\bfrom (\w+) import|__import__\(.(\w+)")
 
 
@@ -52,16 +53,23 @@ def can_run_warm(job: Job, sandbox: Sandbox) -> bool:
         bool(job.language.warm and re.match(job.language.warm, job.version))
         and sys.platform == "linux"
         and sandbox.supervised
-        and not (job.cold or job.flags or job.command)
-        and not any(given.args for given in job.inputs)
+        and not (job.cold or job.flags)
+        and all(given.args == arguments(job) for given in job.inputs)
         and not _LOOKS_INSIDE.search(job.source)
     )
+
+
+def arguments(job: Job) -> tuple[str, ...]:
+    """Those that a server starts with. Only a driver's are the same for every case."""
+    return job.inputs[0].args if job.command and job.inputs else ()
 
 
 def preloads(job: Job) -> tuple[str, ...]:
     """The standard modules that the source imports itself."""
     words = b" ".join(b" ".join(groups) for groups in _IMPORT.findall(job.source))
     names = [name for name in re.findall(r"\w+", words.decode()) if name in _PRELOADABLE]
+    if job.command:
+        names += _DRIVERS_IMPORT
     if not job.version.startswith(("3.11.", "3.12.")):
         names += ["traceback", "ast", "tokenize"]  # since 3.13, printing a traceback imports these
     return tuple(dict.fromkeys(names))

@@ -2,15 +2,15 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+import threading
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
 
 from harness.languages.table import DRIVERS
-
-INSIDE = Path(__file__).resolve().with_name("in-sandbox")
+from harness.sandbox.launcher import INSIDE, launcher_python
 
 _PROGRAM_FOLDERS = ("bin", "lib", "lib32", "lib64", "libexec", "include", "share")
 _SYSTEM = (
@@ -35,6 +35,7 @@ _MACOS = (
     "/private/var/db",
 )
 _MAX_LINKS = 40
+_planning = threading.Lock()
 
 # A language row may ask for this. It is another file for each run, so the launcher grants it.
 OWN_MAPS = "/proc/self/maps"
@@ -75,21 +76,23 @@ def installation_of(executable: str) -> list[str]:
     return [executable, *(os.path.join(prefix, name) for name in names)]
 
 
-def launcher_python() -> str:
-    """The interpreter behind any virtual environment, which starts sooner."""
-    return os.path.realpath(getattr(sys, "_base_executable", sys.executable))
+def plan_access(needs: Needs, private: tuple[str, ...]) -> Access:
+    """Let a run read the system and what its runtime needs, but nothing private within them."""
+    with _planning:  # so that workers who start together share one plan
+        return _plan_access(needs, private)
 
 
 @cache
-def plan_access(needs: Needs, private: tuple[str, ...]) -> Access:
-    """Let a run read the system and what its runtime needs, but nothing private within them."""
+def _plan_access(needs: Needs, private: tuple[str, ...]) -> Access:
     needed = [path for path in needs.readable if path not in needs.withheld]
     private += needs.withheld
     wanted = [*_SYSTEM, *installation_of(launcher_python()), str(INSIDE), str(DRIVERS), *needed]
     if sys.platform == "darwin":
         wanted += _MACOS
     wanted = [path for path in dict.fromkeys(wanted) if path != OWN_MAPS and os.path.exists(path)]
-    allowed = {os.path.realpath(path) for path in wanted}
+    target_of = cache(_link_target)  # the paths share most of their steps
+    resolved = [_resolve(path, target_of) for path in wanted]
+    allowed = {real for real, _ in resolved}
     # Any copy of this package on an interpreter's path holds the bundled answers.
     copies = [os.path.join(path, "harness", "_bundled") for path in needed]
     denied = {os.path.realpath(path) for path in (*private, *copies) if os.path.exists(path)}
@@ -102,7 +105,7 @@ def plan_access(needs: Needs, private: tuple[str, ...]) -> Access:
             readable.append(path)
         elif path not in allowed and visible:
             hidden.append(path)
-    links = {link: target for path in wanted for link, target in _links_to(path)}
+    links = {link: target for _, followed in resolved for link, target in followed}
     return Access(
         tuple(readable),
         tuple(hidden),
@@ -119,17 +122,24 @@ def _is_visible(path: str, readable: Iterable[str], hidden: Iterable[str]) -> bo
     return depth(readable) > depth(hidden)
 
 
-def _links_to(path: str) -> Iterator[tuple[str, str]]:
-    """Each symbolic link that is followed on the way to the path."""
-    reached, remaining, followed = "/", path.split("/"), 0
-    while remaining and followed < _MAX_LINKS:
+def _resolve(path: str, target_of: Callable[[str], str]) -> tuple[str, list[tuple[str, str]]]:
+    """The real path, and each symbolic link that is followed on the way to it."""
+    reached, remaining = "/", str(Path(path).absolute()).split("/")
+    links: list[tuple[str, str]] = []
+    while remaining and len(links) < _MAX_LINKS:
         step = os.path.normpath(os.path.join(reached, remaining.pop(0)))
-        if not os.path.islink(step):
+        if not (target := target_of(step)):
             reached = step
             continue
-        target = os.readlink(step)
-        yield step, target
-        followed += 1
+        links.append((step, target))
         remaining[:0] = target.split("/")
         if target.startswith("/"):
             reached = "/"
+    return reached, links
+
+
+def _link_target(path: str) -> str:
+    try:
+        return os.readlink(path)
+    except OSError:
+        return ""

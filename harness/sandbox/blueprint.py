@@ -5,7 +5,6 @@ import struct
 from msgspec import Struct
 
 from harness.model.job import Limits
-from harness.sandbox import seccomp
 from harness.sandbox.access import Needs
 from harness.sandbox.tiers import Sandbox
 
@@ -26,6 +25,8 @@ class WarmStart(Struct, frozen=True):
 
 
 def filter_orders(sandbox: Sandbox, blueprint: Blueprint) -> dict[str, object]:
+    from harness.sandbox import seccomp
+
     if not sandbox.filtered:
         return {"filter": b""}
     return {

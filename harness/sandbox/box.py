@@ -10,30 +10,23 @@ import os
 import select
 import signal
 import struct
-import tempfile
 import time
 from contextlib import ExitStack, suppress
-from functools import cache
-from importlib.machinery import SourceFileLoader
-from pathlib import Path
 
 from harness.sandbox import processes
-from harness.sandbox.access import INSIDE, launcher_python, plan_access
+from harness.sandbox.access import plan_access
 from harness.sandbox.blueprint import Blueprint, WarmStart, filter_orders
-from harness.sandbox.lifeline import is_ready, tethered
+from harness.sandbox.head_start import launcher_for
+from harness.sandbox.launcher import INSIDE, START_SECONDS
+from harness.sandbox.lifeline import is_ready
 from harness.sandbox.rlimits import cpu_backstop, rlimits, shortfalls
-from harness.sandbox.stdin import as_stdin
-from harness.sandbox.tiers import Sandbox, enclose
+from harness.sandbox.tiers import Sandbox, landlock_rules, seen_root, wrapper_of
 from harness.sandbox.warden import Warden
-from harness.storage import claims
 
 PROGRAM_FOLDER = "../program"  # as a run sees it, from its scratch folder
 
-_NAME = "golf-box-{}"
 _REPLY_SIZE = 256
-_START_SECONDS = 60
 _END_SECONDS = 2
-_PARTING_SECONDS = 0.2
 
 # For a host that has run out of something.
 REMEDIES: dict[int | None, str] = {
@@ -65,6 +58,7 @@ class Box:
         self.kills_at_start = processes.out_of_memory_kills()
         self.listener: int | None = None
         self._warden: Warden | None = None
+        self._installed: dict[str, bytes] = {}
         self._cleanup = ExitStack()
         try:
             self._start(sandbox, blueprint, warm)
@@ -82,11 +76,14 @@ class Box:
 
     def install(self, files: dict[str, bytes]) -> None:
         """Put the program in place. It comes last, so that it cannot run during start-up."""
-        for name, content in files.items():
-            path = os.path.join(self._root, "program", name)
-            os.makedirs(os.path.dirname(path), exist_ok=True)
+        for name, content in files.items() if files != self._installed else ():
+            path = os.path.join(self._launcher.root, "program", name)
+            if "/" in name:
+                os.makedirs(os.path.dirname(path), exist_ok=True)
             with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o700), "wb") as file:
                 file.write(content)
+                file.truncate()  # not when it is opened, or ext4 would write it to disk at once
+        self._installed = files
 
     def environment(self, env: dict[str, str]) -> dict[str, str]:
         home = f"{self.seen_root}/scratch"
@@ -128,30 +125,25 @@ class Box:
             time.sleep(0.001)
 
     def dismiss(self) -> None:
-        """Tell the server to go, without waiting for it."""
-        with suppress(OSError):
-            self.control.shutdown(_socket.SHUT_RDWR)
+        self._launcher.dismiss()
 
     def close(self) -> None:
         self._cleanup.close()
 
     def _start(self, sandbox: Sandbox, blueprint: Blueprint, warm: WarmStart | None) -> None:
-        self._root = str(self._cleanup.enter_context(claims.temporary(_home(), _NAME, 0o700)))
-        for name in ("program", "scratch"):
-            os.mkdir(f"{self._root}/{name}")
-        os.close(os.open(f"{self._root}/canary", os.O_CREAT, 0o600))
         access = plan_access(blueprint.needs, sandbox.private)
-        enclosure = enclose(sandbox, access, self._root, self.limits)
-        self.seen_root = enclosure.root
-
-        _compile_scripts()
-        control_number = self._spawn(enclosure.wrapper)
+        launcher = launcher_for(lambda root: wrapper_of(sandbox, access, root, self.limits))
+        self._launcher, self.control = launcher, launcher.control
+        self._cleanup.callback(launcher.close)
+        self.seen_root = seen_root(sandbox, launcher.root)
         orders = {
             "limits": rlimits(blueprint, cpu=warm is None),
-            "landlock": enclosure.landlock,
+            "landlock": [*landlock_rules(access, launcher.root)]
+            if sandbox.tier == "landlock"
+            else [],
             "own_maps": access.own_maps,
-            "canary": f"{self._root}/canary" if sandbox.tier != "off" else "",
-            "warm": warm and self._warm_orders(warm, control_number),
+            "canary": f"{launcher.root}/canary" if sandbox.tier != "off" else "",
+            "warm": warm and self._warm_orders(warm),
             **filter_orders(sandbox, blueprint),
         }
         with suppress(ConnectionError):  # the reason comes with the missing reply
@@ -161,39 +153,9 @@ class Box:
             self._cleanup.callback(os.close, descriptor)
         self.scratch, *listeners = descriptors
         self.listener = listeners[0] if listeners else None
-        self._warden = Warden(self._process.pid, self.limits, self.scratch, self.listener)
+        self._warden = Warden(launcher.pid, self.limits, self.scratch, self.listener)
         if warm:
             self._await_ready()
-
-    def _spawn(self, wrapper: tuple[str, ...]) -> int:
-        """Start the launcher. Returns its number for the control socket."""
-        with ExitStack() as theirs:
-            self.control, far_end = _socket.socketpair()
-            for way in (_socket.SO_SNDTIMEO, _socket.SO_RCVTIMEO):  # settimeout adds system calls
-                self.control.setsockopt(
-                    _socket.SOL_SOCKET, way, struct.pack("ll", _START_SECONDS, 0)
-                )
-            self._cleanup.callback(self.control.close)
-            theirs.callback(far_end.close)
-            self._messages, messages_in = os.pipe()
-            self._cleanup.callback(os.close, self._messages)
-            theirs.callback(os.close, messages_in)
-            # A warm server's streams must be of the kinds that its children will get.
-            stdin = as_stdin(b"")
-            theirs.callback(os.close, stdin)
-            start = "import golf_launcher; golf_launcher.main()"
-            launcher = tethered(
-                [*wrapper, launcher_python(), "-SPB", "-c", start, str(far_end.fileno())],
-                pass_fds=[far_end.fileno()],
-                stdin=stdin,
-                stdout=messages_in,
-                stderr=messages_in,
-                cwd=f"{self._root}/scratch",
-                env={"PYTHONPATH": str(INSIDE), "PYTHONUTF8": "1"},
-            )
-            self._process = self._cleanup.enter_context(launcher)
-            self._cleanup.callback(self._wind_down)
-            return far_end.fileno()
 
     def _send_orders(self, orders: dict[str, object], private_pids: bool) -> None:
         with ExitStack() as opened:
@@ -204,8 +166,8 @@ class Box:
                     opened.callback(os.close, descriptors[0])
             self.send(marshal.dumps(orders), tuple(descriptors))
 
-    def _warm_orders(self, warm: WarmStart, control: int) -> tuple[list[str], dict[str, str]]:
-        settings = " ".join([str(control), str(cpu_backstop(self.limits)), *warm.preloads])
+    def _warm_orders(self, warm: WarmStart) -> tuple[list[str], dict[str, str]]:
+        settings = " ".join([str(cpu_backstop(self.limits)), *warm.preloads])
         path = ":".join(filter(None, [str(INSIDE), warm.env.get("PYTHONPATH")]))
         hook = {"PYTHONPATH": path, "GOLF_WARM": settings, "LD_BIND_NOW": "1"}
         return warm.command, self.environment(warm.env) | hook
@@ -215,7 +177,7 @@ class Box:
         poller.register(self.control, select.POLLIN)
         if self.listener is not None:
             poller.register(self.listener, select.POLLIN)
-        deadline = time.monotonic() + _START_SECONDS
+        deadline = time.monotonic() + START_SECONDS
         while (left := deadline - time.monotonic()) > 0 and (
             events := dict(poller.poll(left * 1000))
         ):
@@ -223,32 +185,9 @@ class Box:
                 self.warden.answer()
             else:
                 return self.receive()[1]
-        raise BoxFault(f"it did not start within {_START_SECONDS} s")
+        raise BoxFault(f"it did not start within {START_SECONDS} s")
 
     def _last_words(self) -> bytes:
-        said = os.read(self._messages, 4096) if is_ready(self._messages, 1) else b""
+        messages = self._launcher.messages
+        said = os.read(messages, 4096) if is_ready(messages, 1) else b""
         return said.strip().rpartition(b"\n")[2] or b"its server ended"
-
-    def _wind_down(self) -> None:
-        """Let the server reap what is left and go by itself, or init would inherit zombies."""
-        self.dismiss()
-        deadline = time.monotonic() + _PARTING_SECONDS
-        while (left := deadline - time.monotonic()) > 0:
-            if not (is_ready(self._messages, left) and os.read(self._messages, 4096)):
-                return
-
-
-@cache
-def _compile_scripts() -> None:
-    """They cannot write their own bytecode, and would be compiled again at each start."""
-    for path in (*INSIDE.glob("golf_*.py"), INSIDE / "sitecustomize.py"):
-        SourceFileLoader(path.stem, str(path)).get_code(path.stem)
-
-
-def _home() -> Path:
-    return Path(os.path.realpath(tempfile.gettempdir()))
-
-
-def sweep_boxes() -> None:
-    """Remove the folders that a killed golf left behind."""
-    claims.sweep(_home(), _NAME)

@@ -2,18 +2,18 @@
 
 import errno
 import os
-import shutil
+import re
 import sys
-import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 
 from msgspec.structs import replace
 
 from harness.model.errors import GolfError
-from harness.sandbox import seccomp
-from harness.sandbox.blueprint import Blueprint
-from harness.sandbox.box import REMEDIES, Box, BoxFault, sweep_boxes
 from harness.sandbox.tiers import Sandbox, Tier
+from harness.storage.cache import Cache
+from harness.storage.digests import code_digest, key_of
+from harness.storage.places import temporary_folder
 
 TIERS: tuple[Tier, ...] = ("bubblewrap", "landlock", "seatbelt")
 
@@ -28,10 +28,14 @@ class Unavailable(GolfError):
     """A tier that does not work here."""
 
 
-def choose_sandbox(wanted: str, private: Iterable[str] = ()) -> Sandbox:
-    """`auto` gives the tier "off" where none works; a tier named outright must work."""
-    hidden = (*private, os.path.expanduser("~"), tempfile.gettempdir())
-    sweep_boxes()
+def choose_sandbox(
+    wanted: str, private: Iterable[str] = (), cache: Cache | None = None, afresh: bool = False
+) -> Sandbox:
+    """`auto` gives the tier "off" where none works; a tier named outright must work.
+
+    The cache remembers that a tier has worked. That is safe, since every box checks itself.
+    """
+    hidden = (*private, os.path.expanduser("~"), str(temporary_folder()))
     if wanted == "off":
         return Sandbox("off")
     if wanted != "auto" and wanted not in TIERS:
@@ -39,7 +43,7 @@ def choose_sandbox(wanted: str, private: Iterable[str] = ()) -> Sandbox:
     for tier in TIERS:
         try:
             if wanted in ("auto", tier):
-                return probe(tier, hidden)
+                return probe(tier, hidden, cache, afresh)
         except Unavailable as obstacle:
             if wanted == tier:
                 raise GolfError(
@@ -48,33 +52,58 @@ def choose_sandbox(wanted: str, private: Iterable[str] = ()) -> Sandbox:
     return Sandbox("off")
 
 
-def probe(tier: Tier, private: tuple[str, ...] = ()) -> Sandbox:
+def probe(
+    tier: Tier, private: tuple[str, ...] = (), cache: Cache | None = None, afresh: bool = False
+) -> Sandbox:
     """The tier, once a real box has shown that it works. Raises Unavailable with the obstacle."""
     system, needed = ("darwin", "macOS") if tier == "seatbelt" else ("linux", "Linux")
     if sys.platform != system:
         raise Unavailable(f"it is for {needed} only")
-    sandbox = Sandbox(tier, private)
+    sandbox = Sandbox(tier, private, bwrap=_find_bwrap() if tier == "bubblewrap" else "")
+    if not (cache and (key := _circumstances(sandbox))):
+        return _tried(sandbox)
+    if afresh or not cache.recall(key, bool):
+        cache.remember(key, False)
+        sandbox = _tried(sandbox)
+        cache.remember(key, sandbox.supervised)
+    return sandbox
+
+
+def _find_bwrap() -> str:
+    for path in (os.path.join(folder, "bwrap") for folder in os.get_exec_path()):
+        if os.path.isfile(path) and os.access(path, os.X_OK):
+            return os.path.abspath(path)
+    raise Unavailable("it is not installed (apt install bubblewrap)")
+
+
+def _circumstances(sandbox: Sandbox) -> bytes | None:
+    """A key that changes with most things that could stop the tier from working."""
+    with suppress(OSError):
+        with (
+            open("/proc/sys/kernel/random/boot_id", "rb") as boot,
+            open("/proc/self/status", "rb") as status,
+        ):
+            confinement = re.findall(rb"\n(?:Uid|CapEff|NoNewPrivs|Seccomp).*", status.read())
+            process = boot.read(), confinement, os.readlink("/proc/self/ns/mnt")
+        bwrap = sandbox.bwrap and (os.fsencode(sandbox.bwrap), os.stat(sandbox.bwrap).st_ctime_ns)
+        return key_of("tier", sandbox.tier, process, bwrap, code_digest("sandbox"))
+    return None
+
+
+def _tried(sandbox: Sandbox) -> Sandbox:
+    from harness.sandbox import seccomp
+    from harness.sandbox.blueprint import Blueprint
+    from harness.sandbox.box import REMEDIES, Box, BoxFault
+
     if sandbox.filtered and not seccomp.is_supported():
         raise Unavailable("the seccomp filter is written for x86-64 and AArch64 only")
-    if tier == "bubblewrap":
-        bwrap = shutil.which("bwrap")
-        if not bwrap:
-            raise Unavailable("it is not installed (apt install bubblewrap)")
-        sandbox = replace(sandbox, bwrap=os.path.abspath(bwrap))
-    try:
-        return _started(sandbox)
-    except BoxFault as fault:
-        if fault.errno in REMEDIES:  # no reason to settle for a weaker tier, or for none
-            raise GolfError(f"cannot start a sandbox: {fault}; {REMEDIES[fault.errno]}") from None
-        raise Unavailable(f"{fault} ({_NEEDS[tier]})") from None
-
-
-def _started(sandbox: Sandbox) -> Sandbox:
     try:
         Box(sandbox, Blueprint()).close()
     except BoxFault as fault:
         # EBUSY: a process may have one seccomp listener, and WSL or LXD can hold it already.
         if sandbox.supervised and fault.errno == errno.EBUSY:
-            return _started(replace(sandbox, supervised=False))
-        raise
+            return _tried(replace(sandbox, supervised=False))
+        if fault.errno in REMEDIES:  # no reason to settle for a weaker tier, or for none
+            raise GolfError(f"cannot start a sandbox: {fault}; {REMEDIES[fault.errno]}") from None
+        raise Unavailable(f"{fault} ({_NEEDS[sandbox.tier]})") from None
     return sandbox

@@ -7,6 +7,7 @@ import select
 import signal
 import sys
 import time
+from contextlib import suppress
 
 from msgspec import Struct
 
@@ -16,8 +17,9 @@ from harness.model.results import Verdict
 from harness.model.sizes import KIB
 from harness.rules.complaint import complaint_in
 from harness.sandbox import processes
-from harness.sandbox.box import PROGRAM_FOLDER, Box
+from harness.sandbox.box import PROGRAM_FOLDER, Box, BoxFault
 from harness.sandbox.clock import Clock, Starved
+from harness.sandbox.lifeline import is_ready
 from harness.sandbox.rlimits import blame
 from harness.sandbox.stdin import as_stdin
 from harness.sandbox.warden import Breach, out_of_memory, out_of_scratch, out_of_time
@@ -77,6 +79,8 @@ class Execution:
                 os.close(pipe)
             if not self.reusable:
                 box.evict()
+        if breach and not self._ending:
+            self._salvage()
         status, seconds = -signal.SIGKILL.value, min(time.monotonic() - started, box.limits.seconds)
         if self._ending:
             status, seconds = self._ending.status, self._ending.seconds
@@ -85,6 +89,15 @@ class Execution:
         stopped, why = (breach.verdict, breach.why) if breach else (None, "")
         doubt = self._doubt(stopped)
         return Run(stdout, self._tidy_stderr(), status, seconds, stopped, why, box.warm, doubt)
+
+    def _salvage(self) -> None:
+        """A search meets many endless loops, and a lone process leaves nothing behind it."""
+        box = self._box
+        if box.warden.is_alone and is_ready(box.control.fileno(), _ORPHAN_GRACE):
+            with suppress(BoxFault):
+                ending = _parse_ending(box.receive()[0])
+                box.warden.settled += ending.seconds
+                self.reusable = not ending.left_orphans
 
     def _launch(self, request: bytes, stdin: bytes) -> None:
         streams = [as_stdin(stdin)]

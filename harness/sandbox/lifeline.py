@@ -4,13 +4,17 @@ import fcntl
 import os
 import select
 import signal
-import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+if TYPE_CHECKING:
+    import subprocess
+
+# In a command, this word becomes the descriptor that the group must keep open.
+LIFELINE = "{lifeline}"
 _END_SECONDS = 2
 
 
@@ -19,7 +23,10 @@ def tethered(
     command: Sequence[str], pass_fds: Sequence[int] = (), **options: Any
 ) -> Iterator["subprocess.Popen[bytes]"]:
     """Start a process in a group of its own, which is killed at the end of the block."""
+    import subprocess
+
     lifeline, held = os.pipe()
+    command = [str(lifeline) if word == LIFELINE else word for word in command]
     with open(held, "wb", buffering=0), open(lifeline, "rb", buffering=0) as theirs:
         process = subprocess.Popen(
             command, pass_fds=(*pass_fds, lifeline), start_new_session=True, **options

@@ -1,6 +1,7 @@
 """The hard limits of each process, and where golf's own are too low to grant them."""
 
 import math
+import os
 import re
 import resource
 from signal import SIGABRT, SIGBUS, SIGKILL, SIGSEGV, SIGTRAP, SIGXCPU, SIGXFSZ
@@ -43,6 +44,10 @@ def ceilings() -> dict[int, float]:
     """Golf's own hard limits, which no run can be given more than."""
     hard = {kind: resource.getrlimit(kind)[1] for kind in _SIGNS}
     return {kind: math.inf if cap == resource.RLIM_INFINITY else cap for kind, cap in hard.items()}
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def cpu_backstop(limits: Limits) -> int:

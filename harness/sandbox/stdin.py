@@ -3,7 +3,6 @@
 import fcntl
 import os
 import sys
-import tempfile
 
 _CLOSE_ON_EXEC_AND_SEALABLE = 3
 _ADD_SEALS, _EVERY_SEAL = 1033, 0b1111
@@ -32,6 +31,8 @@ def _in_memory() -> int:
 
 
 def _on_disk() -> int:
+    import tempfile
+
     descriptor, path = tempfile.mkstemp(prefix="golf-")
     os.unlink(path)
     return descriptor

@@ -65,9 +65,15 @@ class Warden:
 
     def begin(self) -> None:
         self._tasks_at_most = 1
+        self._has_forked = False
         self._shared_memory = 0
         self.cramped = False  # the disk could not have held all that the run may write
         self.wrote = False
+
+    @property
+    def is_alone(self) -> bool:
+        """Whether the run is known to have started no process or thread."""
+        return self._listener is not None and not self._has_forked
 
     def inmates(self) -> list[int]:
         return [pid for pid in processes.members(self._group) if pid not in self._staff]
@@ -157,6 +163,7 @@ class Warden:
         return 0
 
     def _admit_task(self) -> None:
+        self._has_forked = True
         if self._tasks_at_most >= self._limits.tasks:  # some may have ended since the last count
             self._tasks_at_most = sum(processes.usage_of(pid).tasks for pid in self.inmates())
             if self._tasks_at_most >= self._limits.tasks:

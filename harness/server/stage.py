@@ -37,7 +37,7 @@ class Stage:
         holes = [load_hole(self.course, name) for name in self.course.holes]
         self._closed = _closed(holes)
         self.plans = {hole.name: referee.plan(hole) for hole in holes}
-        self.fingerprints = {name: plan.fingerprint() for name, plan in self.plans.items()}
+        self.fingerprints = {name: plan.fingerprint for name, plan in self.plans.items()}
         self._stamps = {name: self._stamps_of(name) for name in self.plans}
         self._touched: dict[str, int] = {}
         self.ledgers = {

@@ -1,6 +1,5 @@
 """A disposable store of bytes by key. Whatever goes wrong with it costs only time."""
 
-import hashlib
 import os
 import threading
 import time
@@ -24,18 +23,6 @@ _PENDING_LIMIT = MIB
 _KEYS_A_QUERY = 500
 _LOCK_WAIT = 0.25
 _REST_SECONDS = 1  # after a fault, so that a lasting one costs little
-
-
-def cache_folder() -> Path:
-    if chosen := os.environ.get("GOLF_CACHE_DIR"):
-        return Path(chosen).absolute()
-    import platformdirs
-
-    return platformdirs.user_cache_path("golf-harness")
-
-
-def key_of(*parts: object) -> bytes:
-    return hashlib.sha256(msgspec.msgpack.encode(parts)).digest()
 
 
 class Cache:

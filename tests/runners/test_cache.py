@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from harness.languages.table import load_languages
 from harness.model.job import Caller, Input, Job, Limits, Run
 from harness.runners.cached import cached
-from harness.storage.cache import Cache, key_of
+from harness.storage.cache import Cache
+from harness.storage.digests import key_of
 
 RANDOM = "import os;print(os.urandom(8).hex())"
 JOB = Job(language=load_languages()["python"], version="3", source=b"a", inputs=(Input(b"1"),))
@@ -88,10 +89,10 @@ def test_it_is_bounded_and_drops_the_oldest(folder):
 
 def test_several_processes_share_it(folder):
     writer = """if 1:
-        import sys, pathlib, harness.storage.cache as c
+        import sys, pathlib, harness.storage.cache as c, harness.storage.digests as d
         for n in range(20):
             store = c.Cache(pathlib.Path(sys.argv[1]))
-            store.put(c.key_of(sys.argv[2], n), b'%d' % n)
+            store.put(d.key_of(sys.argv[2], n), b'%d' % n)
             store.close()"""
     writers = [subprocess.Popen([sys.executable, "-c", writer, folder, name]) for name in "abc"]
     assert [process.wait() for process in writers] == [0] * 3

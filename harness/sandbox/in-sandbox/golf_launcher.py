@@ -13,7 +13,6 @@ import sys
 from golf_server import (
     PR_SET_DUMPABLE,
     bare_c_function,
-    close_all_but_streams,
     give_up,
     receive,
     reply,
@@ -56,9 +55,9 @@ def main() -> None:
         _install_filter(orders["seccomp"], orders["last_filter"], 0)
     if orders["warm"]:
         command, environment = orders["warm"]
+        environment["GOLF_WARM"] = " ".join([*sys.argv[1:], environment["GOLF_WARM"]])
         _become(control, command, environment, orders["limits"])
-    command, environment = marshal.loads(serve(control))
-    close_all_but_streams(keep=control.fileno())
+    command, environment = marshal.loads(serve(control, lifeline=int(sys.argv[2])))
     posix.set_inheritable(control.fileno(), False)
     _become(control, command, environment, orders["limits"], lambda: _confine_this_run(orders))
 

@@ -15,7 +15,6 @@ HEADER_SIZE = 4
 REPLY_SIZE = 256
 PR_SET_DUMPABLE = 4
 _ANCILLARY_SIZE = 64
-_ALL_DESCRIPTORS = 1 << 16
 
 
 def bare_c_function(name: str) -> "Callable[..., int]":
@@ -58,7 +57,7 @@ def give_up(control: _socket.socket, error: BaseException) -> "NoReturn":
         posix._exit(127)
 
 
-def serve(control: _socket.socket) -> bytes:
+def serve(control: _socket.socket, lifeline: int) -> bytes:
     """Fork for each request. Returns only in a child, with the request and its streams in place."""
     while True:
         request, streams = receive(control)
@@ -67,9 +66,11 @@ def serve(control: _socket.socket) -> bytes:
             posix.dup2(streams[0], 0)
             posix.dup2(streams[1], 1)
             posix.dup2(streams[2], 2)
-            return request
         for stream in streams:
             posix.close(stream)
+        if not child:
+            posix.close(lifeline)
+            return request
         # Orphans are handed to this process, and their time is the run's too.
         ended, seconds, peak = 0, 0.0, 0
         while ended != child:
@@ -77,11 +78,6 @@ def serve(control: _socket.socket) -> bytes:
             seconds += usage[0] + usage[1]
             peak = max(peak, usage[2])
         reply(control, b"ended %d %f %d %d" % (status, seconds, peak, _has_children()))
-
-
-def close_all_but_streams(keep: int) -> None:
-    posix.closerange(3, keep)
-    posix.closerange(keep + 1, _ALL_DESCRIPTORS)
 
 
 def _has_children() -> bool:

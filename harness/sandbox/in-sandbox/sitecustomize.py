@@ -11,7 +11,7 @@ import sys
 
 
 def _prepare() -> None:
-    descriptor, seconds, *preloads = os.environ.pop("GOLF_WARM").split()
+    descriptor, lifeline, seconds, *preloads = os.environ.pop("GOLF_WARM").split()
     del os.environ["LD_BIND_NOW"]
     folder, _, own_path = os.environ.pop("PYTHONPATH").partition(":")
     if own_path:
@@ -47,8 +47,7 @@ def _prepare() -> None:
             golf_fast_exit.rehearse()
             gc.freeze()
             golf_server.reply(control, b"ready")
-            golf_server.serve(control)
-            golf_server.close_all_but_streams(keep=control.fileno())
+            golf_server.serve(control, int(lifeline))
             prctl(golf_server.PR_SET_DUMPABLE, 1)
             resource.setrlimit(resource.RLIMIT_CPU, cpu_limit)
         except BaseException as error:  # CPython would go on, and run the script in the server
