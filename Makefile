@@ -20,7 +20,8 @@ lint: .venv/lint.stamp .venv/js
 	.venv/js/node_modules/.bin/eslint --config .ci/eslint.config.cjs harness
 
 bench: .venv/serve.stamp
-	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/speed.py --sandbox bubblewrap
+	$(BIN)/python benchmarks/speed.py --sandbox landlock many_cases start_up screening pythons
 	$(BIN)/python benchmarks/packing.py
 	$(BIN)/python benchmarks/contest.py
 

@@ -7,6 +7,7 @@ import argparse
 import json
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -22,11 +23,13 @@ from harness.course.reader import Overrides, Reader
 from harness.referee.engine import Engine, Machinery
 from harness.referee.luck import QUICK
 from harness.referee.referee import Referee
+from harness.referee.screen import Screen
 from harness.render.table import table
 
 ROOT = Path(__file__).resolve().parents[1]
 GOLF = Path(sys.executable).with_name("golf")
 RIVAL = ROOT / ".venv" / "oj"
+CONDA = ROOT / ".venv" / "conda"
 ENTRIES = {
     "one line": "print(sum(map(int,input().split())))",
     "ends by EOFError": "while 1:print(sum(map(int,input().split())))",
@@ -146,6 +149,58 @@ def against_python(seconds: float, python: float) -> str:
     return f"{seconds * 1000:.0f} ms, python {python * 1000:.1f} ms"
 
 
+def screening(bench: Bench) -> Iterator[Row]:
+    """300 different sources, each wrong, on one worker: judged in turn, and then screened."""
+    bench.sums("screened/cases/sum/data", 20)
+    bench.write("screened/cases/add/hole.toml", 'function = "f"')
+    examples = [{"args": [n, 7], "output": n + 7} for n in range(20)]
+    bench.write("screened/cases/add/data/examples.json", json.dumps({"train": examples}))
+    course = open_course(bench.folder / "screened")
+    shapes = {"sum": "print(sum(map(int,input().split()))+{})", "add": "f=lambda a,b:a+b+{}"}
+    with Engine(Machinery(jobs=1, cache=False, sandbox=bench.options[1])) as engine:
+        for name, shape in shapes.items():
+            referee, hole = Referee(engine, course), load_hole(course, name)
+            plan = referee.plan(hole)
+            original = Reader(course, hole).sent(Path("a.py"), b"0", Overrides())
+            rounds = []
+            for _ in range(3):
+                screen = Screen(referee, plan, original)
+                wrong = [screen.candidate(shape.format(n + 1).encode()) for n in range(300)]
+                started = time.perf_counter()
+                assert not any(screen.passing(wrong))
+                between = time.perf_counter()
+                assert all(referee.judge(plan, one, QUICK).failure for one in wrong[:30])
+                rounds.append(((between - started) / 300, (time.perf_counter() - between) / 30))
+            screened, judged = (1000 * statistics.median(c) for c in zip(*rounds, strict=True))
+            yield (
+                f"a wrong {'function' if hole.settings.function else 'program'}, screened",
+                f"{screened:.1f} ms, judged {judged:.0f} ms",
+                f"{judged / screened:.0f}x the rate",
+            )
+
+
+def pythons(bench: Bench) -> Iterator[Row]:
+    """Debian's Python against conda-forge's, whose C library is older."""
+    if not (CONDA / "bin" / "python").exists() and shutil.which("micromamba"):
+        create = ["micromamba", "create", "-qyp", CONDA, "-c", "conda-forge", "python=3.11"]
+        subprocess.run(create, check=True)
+    programs = [CONDA / "bin" / "python", Path("/usr/bin/python3")]
+    if not all(program.exists() for program in programs):
+        yield "500 cases on conda-forge's Python", "needs micromamba and /usr/bin/python3", ""
+        return
+    cases, entry = bench.sums("sums", 500), bench.write("entry.py", ENTRIES["one line"])
+    commands = []
+    for number, program in enumerate(programs):
+        row = f"[python]\nprograms = [{json.dumps(str(program))}]"
+        course = bench.write(f"python-{number}/cases/languages.toml", row).parents[1]
+        commands.append(
+            bench.golf("test", entry, "--cases", cases, "--course", course, "--no-cache")
+        )
+    conda, debian = bench.medians(commands, 5)
+    measured = f"{conda:.2f} s, Debian's {debian:.2f} s"
+    yield "500 cases on conda-forge's Python", measured, f"{conda / debian:.2f}x the time"
+
+
 def scale(bench: Bench) -> Iterator[Row]:
     entry = bench.write("entry.py", ENTRIES["one line"])
 
@@ -253,7 +308,8 @@ def championship(bench: Bench) -> Iterator[Row]:
 
 def main() -> None:
     sections = {
-        f.__name__: f for f in (many_cases, start_up, scale, watch, championship, endurance)
+        f.__name__: f
+        for f in (many_cases, start_up, screening, pythons, scale, watch, championship, endurance)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(sections))

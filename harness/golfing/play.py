@@ -2,7 +2,7 @@
 
 import os
 import re
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -110,6 +110,8 @@ class Play:
         if self.link and not self.task.footer:  # whose footer makes calls of its own
             bare = replace(solution, source=replace(solution.source, footer=b""))
         language = Reader(self.course, hole).language(solution)
+        if language and not referee.engine.machinery.cache:  # its probe can run while cases load
+            referee.engine.workers.submit(partial(referee.engine.runtime_of, language))
         if self.task.function and language and not language.functions:
             raise GolfError(
                 f"golf cannot call a function in {language.title}; drop --function, and give"

@@ -158,7 +158,11 @@ class LocalRunner:
         blueprint = Blueprint(job.limits, runtime.needs(job.packages), job.language.address_space)
         if warm:
             command, env = _command(job, runtime, job.command)
-            start = WarmStart([*command, *warmth.arguments(job)], env, warmth.preloads(job))
+            command += warmth.arguments(job)
+            start = WarmStart(command, env, warmth.preloads(job))
+            if (files := warmth.compiled_ahead(job)) is not None:
+                with suppress(BoxFault):  # a syntax error, perhaps
+                    return Box(self._sandbox(), blueprint, replace(start, ahead=files))
             with suppress(BoxFault):  # an interpreter built without ctypes, perhaps
                 return Box(self._sandbox(), blueprint, start)
         return self._cold_box(blueprint)

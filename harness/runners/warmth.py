@@ -16,6 +16,9 @@ _LOOKS_INSIDE = re.compile(
     rb"|\bid\("  # every fork has the same addresses
     rb"|PK\x05\x06"  # and CPython would run this as a zip file
 )
+# CPython may take such a file for bytecode, or run a codec on it. Neither belongs in the server.
+_NOT_PLAIN = re.compile(rb"[\x00-\x08\x0b-\x1f]|coding")
+_LONGEST_COMPILED_AHEAD = 4096
 # Importing these does nothing that a program can observe. `random` reseeds itself after a fork.
 _PRELOADABLE = frozenset(
     [
@@ -62,6 +65,14 @@ def can_run_warm(job: Job, sandbox: Sandbox) -> bool:
 def arguments(job: Job) -> tuple[str, ...]:
     """Those that a server starts with. Only a driver's are the same for every case."""
     return job.inputs[0].args if job.command and job.inputs else ()
+
+
+def compiled_ahead(job: Job) -> dict[str, bytes] | None:
+    """The files with which a server may compile its script once, for all of its forks."""
+    if job.command:  # the script is a driver
+        return {}
+    is_plain = len(job.source) <= _LONGEST_COMPILED_AHEAD and not _NOT_PLAIN.search(job.source)
+    return {job.language.file_name: job.source} if is_plain and not job.family else None
 
 
 def preloads(job: Job) -> tuple[str, ...]:

@@ -22,6 +22,7 @@ class WarmStart(Struct, frozen=True):
     command: list[str]
     env: dict[str, str]
     preloads: tuple[str, ...]
+    ahead: dict[str, bytes] | None = None  # with these files in place, it compiles its script once
 
 
 def filter_orders(sandbox: Sandbox, blueprint: Blueprint) -> dict[str, object]:

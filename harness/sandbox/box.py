@@ -27,6 +27,8 @@ PROGRAM_FOLDER = "../program"  # as a run sees it, from its scratch folder
 
 _REPLY_SIZE = 256
 _END_SECONDS = 2
+_WARMING_SECONDS = 1  # of CPU
+_LONGEST_PREAMBLE = 16 << 10
 
 # For a host that has run out of something.
 REMEDIES: dict[int | None, str] = {
@@ -59,6 +61,7 @@ class Box:
         self.listener: int | None = None
         self._warden: Warden | None = None
         self._installed: dict[str, bytes] = {}
+        self.preamble = b""  # what the server said as it started, which each run would have said
         self._cleanup = ExitStack()
         try:
             self._start(sandbox, blueprint, warm)
@@ -75,7 +78,7 @@ class Box:
         return self._warden
 
     def install(self, files: dict[str, bytes]) -> None:
-        """Put the program in place. It comes last, so that it cannot run during start-up."""
+        """Put the program in place, over any that was there."""
         for name, content in files.items() if files != self._installed else ():
             path = os.path.join(self._launcher.root, "program", name)
             if "/" in name:
@@ -105,6 +108,8 @@ class Box:
             reply, ancillary, _, _ = self.control.recvmsg(_REPLY_SIZE, 64, flags)
         except ConnectionError:
             reply, ancillary = b"", []
+        except BlockingIOError:
+            raise BoxFault(f"it did not answer within {START_SECONDS} s") from None
         if not reply:
             raise BoxFault(self._last_words().decode(errors="replace"))
         if reply.startswith(b"failed"):
@@ -136,6 +141,8 @@ class Box:
         self._launcher, self.control = launcher, launcher.control
         self._cleanup.callback(launcher.close)
         self.seen_root = seen_root(sandbox, launcher.root)
+        if warm and warm.ahead:
+            self.install(warm.ahead)
         orders = {
             "limits": rlimits(blueprint, cpu=warm is None),
             "landlock": [*landlock_rules(access, launcher.root)]
@@ -148,14 +155,14 @@ class Box:
         }
         with suppress(ConnectionError):  # the reason comes with the missing reply
             self._send_orders(orders, private_pids=sandbox.tier == "bubblewrap")
-        descriptors = self._await_ready()
+        descriptors = self.receive()[1]
         for descriptor in descriptors:
             self._cleanup.callback(os.close, descriptor)
         self.scratch, *listeners = descriptors
         self.listener = listeners[0] if listeners else None
         self._warden = Warden(launcher.pid, self.limits, self.scratch, self.listener)
         if warm:
-            self._await_ready()
+            self._await_server(self.listener)
 
     def _send_orders(self, orders: dict[str, object], private_pids: bool) -> None:
         with ExitStack() as opened:
@@ -167,25 +174,30 @@ class Box:
             self.send(marshal.dumps(orders), tuple(descriptors))
 
     def _warm_orders(self, warm: WarmStart) -> tuple[list[str], dict[str, str]]:
-        settings = " ".join([str(cpu_backstop(self.limits)), *warm.preloads])
+        pause = "unopened" if warm.ahead is None else "compiled"
+        settings = " ".join([str(cpu_backstop(self.limits)), pause, *warm.preloads])
         path = ":".join(filter(None, [str(INSIDE), warm.env.get("PYTHONPATH")]))
         hook = {"PYTHONPATH": path, "GOLF_WARM": settings, "LD_BIND_NOW": "1"}
         return warm.command, self.environment(warm.env) | hook
 
-    def _await_ready(self) -> list[int]:
-        poller = select.poll()
-        poller.register(self.control, select.POLLIN)
-        if self.listener is not None:
-            poller.register(self.listener, select.POLLIN)
+    def _await_server(self, listener: int | None) -> None:
+        """A source that is hard on the compiler is left to fresh processes, which have limits."""
+        poller, messages = select.poll(), self._launcher.messages
+        for descriptor in filter(None, (self.control.fileno(), messages, listener)):
+            poller.register(descriptor, select.POLLIN)
         deadline = time.monotonic() + START_SECONDS
-        while (left := deadline - time.monotonic()) > 0 and (
-            events := dict(poller.poll(left * 1000))
-        ):
-            if events.get(self.listener or -1, 0) & select.POLLIN:
+        while time.monotonic() < deadline and len(self.preamble) < _LONGEST_PREAMBLE:
+            events = dict(poller.poll(100))
+            if events.get(listener or -1, 0) & select.POLLIN:
                 self.warden.answer()
-            else:
-                return self.receive()[1]
-        raise BoxFault(f"it did not start within {START_SECONDS} s")
+            elif events.get(messages, 0) & select.POLLIN:
+                self.preamble += os.read(messages, _LONGEST_PREAMBLE)
+            elif events:
+                self.receive()
+                return
+            elif self.warden.staff_seconds() > _WARMING_SECONDS:
+                break
+        raise BoxFault("its warm server did not start")
 
     def _last_words(self) -> bytes:
         messages = self._launcher.messages

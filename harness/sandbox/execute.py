@@ -58,7 +58,7 @@ class Execution:
         self._caller = caller
         self._clock = Clock(wall_seconds)
         self._out_of_memory = out_of_memory
-        self._stdout, self._stderr = bytearray(), bytearray()
+        self._stdout, self._stderr = bytearray(), bytearray(box.preamble)
         self._pipes: dict[int, bytearray] = {}
         self._poller = select.poll()
         self._ending: _Ending | None = None

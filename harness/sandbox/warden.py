@@ -19,6 +19,7 @@ from harness.sandbox.rlimits import USUAL_STACK
 from harness.storage.files import size_text
 
 _RECEIVE, _SEND, _STILL_VALID = 0xC0502100, 0xC0182101, 0x80082102
+_STAFF_CALLS = (*seccomp.FORKS, "prctl")
 _QUESTION = struct.Struct("QIIiIQ6Q")
 _ANSWER = struct.Struct("QqiI")
 _CARRY_ON = 1
@@ -78,6 +79,9 @@ class Warden:
     def inmates(self) -> list[int]:
         return [pid for pid in processes.members(self._group) if pid not in self._staff]
 
+    def staff_seconds(self) -> float:
+        return sum(processes.usage_of(pid).seconds for pid in self._staff)
+
     def answer(self) -> None:
         """Decide the call that is waiting on the listener."""
         assert self._listener is not None
@@ -90,7 +94,8 @@ class Warden:
         if seccomp.name_of(number) == "prlimit64":
             error, is_done = 0, self._tell_usual_stack(ticket, caller, arguments[3])
         else:
-            error = 0 if caller in self._staff else self._decide(ticket, caller, number, arguments)
+            is_staffs = caller in self._staff and seccomp.name_of(number) in _STAFF_CALLS
+            error = 0 if is_staffs else self._decide(ticket, caller, number, arguments)
             is_done = bool(error)
         decision = _ANSWER.pack(ticket, 0, -error, 0 if is_done else _CARRY_ON)
         with suppress(FileNotFoundError):

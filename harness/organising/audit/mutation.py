@@ -1,5 +1,7 @@
 """Mutation testing: do the cases catch slips in programs that are right?"""
 
+from itertools import compress
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -12,6 +14,7 @@ from harness.organising.audit.slips import mutants
 from harness.referee.luck import QUICK, Luck, Rigour
 from harness.referee.plan import Plan, generate
 from harness.referee.referee import Referee
+from harness.referee.screen import Screen
 from harness.text import excerpt
 
 _FUZZING = Rigour(luck=Luck(retries=2))
@@ -53,16 +56,12 @@ def mutation_test(referee: Referee, plan: Plan, most: int, save: bool) -> Mutati
         if fuzz_plan and (found := _find_wrong(referee, fuzz_plan, {original: ""}, save)):
             wrong += found
             continue
+        screen = Screen(referee, hurried, original)
         changes = {
-            Reader(referee.course, plan.hole).rewritten(original, mutant.source): mutant.change
+            screen.candidate(mutant.source): mutant.change
             for mutant in mutants(original.source.counted, most, referee.terms.seed)
         }
-        results = referee.judge_each(hurried, list(changes), QUICK)
-        survivors = {
-            mutant: changes[mutant]
-            for mutant, result in zip(changes, results, strict=True)
-            if result.verdict == "pass"
-        }
+        survivors = dict(compress(changes.items(), screen.passing([*changes])))
         tried, killed = tried + len(changes), killed + len(changes) - len(survivors)
         if fuzz_plan:
             wrong += _find_wrong(referee, fuzz_plan, survivors, save)

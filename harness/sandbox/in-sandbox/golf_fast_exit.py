@@ -11,7 +11,6 @@ import gc
 import posix
 import sys
 
-_REHEARSALS = 10
 _PROXIES = (_weakref.ProxyType, _weakref.CallableProxyType)
 
 # This module is never freed, so it must hold nothing that finalising should free.
@@ -29,12 +28,11 @@ def install() -> None:
 
 
 def rehearse() -> None:
-    """Fill the interpreter's caches in the server, or every child would copy pages to do it."""
-    for _ in range(_REHEARSALS):
-        _status()
-        _finalising_would_do_nothing()
-        sys.stdout.flush()
-        sys.stderr.flush()
+    """Do what a child will do as it ends, but for ending."""
+    _status()
+    _finalising_would_do_nothing()
+    sys.stdout.flush()
+    sys.stderr.flush()
 
 
 def _watch_exit_code() -> None:

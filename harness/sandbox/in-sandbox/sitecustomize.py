@@ -1,17 +1,23 @@
-"""The warm server: an interpreter paused just before it opens its script, forked for each case.
+"""The warm server: an interpreter paused on its way to its script, and forked for each case.
 
-CPython's main asks the path hooks whether its script is a folder or a zip file. The server waits
-inside that question, and each child answers no, so the script runs exactly as it does under
-`python entry.py`. `exec` and `runpy` would change the recursion depth, the decoding of the source
-and the way the program ends.
+It waits inside a call that CPython's main makes: to a path hook before the script is opened, or to
+a profiler once it is compiled. Each child returns from that call, so the script runs exactly as it
+does under `python entry.py`. `exec` and `runpy` would change the recursion depth, the decoding of
+the source and the way the program ends.
 """
 
 import os
 import sys
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+
+_REHEARSALS = 10
+
 
 def _prepare() -> None:
-    descriptor, lifeline, seconds, *preloads = os.environ.pop("GOLF_WARM").split()
+    descriptor, lifeline, seconds, pause, *preloads = os.environ.pop("GOLF_WARM").split()
     del os.environ["LD_BIND_NOW"]
     folder, _, own_path = os.environ.pop("PYTHONPATH").partition(":")
     if own_path:
@@ -34,28 +40,51 @@ def _prepare() -> None:
     ceiling = resource.getrlimit(resource.RLIMIT_CPU)[1] % (1 << 63)
     cpu_limit = min(int(seconds), ceiling), min(int(seconds) + 1, ceiling)
 
-    def pause(path: str) -> None:
+    def become_a_run(channel: _socket.socket, dumpable: int, limit: tuple[int, int]) -> None:
+        prctl(golf_server.PR_SET_DUMPABLE, dumpable)
+        resource.setrlimit(resource.RLIMIT_CPU, limit)
+        channel.close()
+
+    def get_ready() -> None:
+        for name in preloads:
+            __import__(name)
+        if prctl(golf_server.PR_SET_DUMPABLE, 0):
+            raise OSError("the server cannot hide from its children")
+
+    def serve() -> None:
+        gc.freeze()
+        for _ in range(_REHEARSALS):  # or each child would copy pages to fill the same caches
+            spare = _socket.socket(fileno=os.dup(control.fileno()))
+            become_a_run(spare, 0, resource.getrlimit(resource.RLIMIT_CPU))
+            golf_fast_exit.rehearse()
+        gc.freeze()
+        golf_server.reply(control, b"ready")
+        golf_server.serve(control, int(lifeline))
+        become_a_run(control, 1, cpu_limit)
+
+    def before_opening(path: str) -> None:
         if not path.endswith(sys.argv[0]):
             raise ImportError
-        del sys.path_hooks[0]
         try:
-            for name in preloads:
-                __import__(name)
-            if prctl(golf_server.PR_SET_DUMPABLE, 0):
-                raise OSError("the server cannot hide from its children")
-            gc.freeze()
-            golf_fast_exit.rehearse()
-            gc.freeze()
-            golf_server.reply(control, b"ready")
-            golf_server.serve(control, int(lifeline))
-            prctl(golf_server.PR_SET_DUMPABLE, 1)
-            resource.setrlimit(resource.RLIMIT_CPU, cpu_limit)
+            del sys.path_hooks[0]
+            get_ready()
+            if pause == "compiled":
+                sys.setprofile(before_running)
+            else:
+                serve()
         except BaseException as error:  # CPython would go on, and run the script in the server
             golf_server.give_up(control, error)
-        control.close()
 
-    sys.path_hooks.insert(0, pause)  # type: ignore[arg-type]
-    golf_fast_exit.kept.append(pause)
+    def before_running(frame: "FrameType", *_: object) -> None:
+        try:
+            if frame.f_globals is sys.modules["__main__"].__dict__:
+                sys.setprofile(None)
+                serve()
+        except BaseException as error:
+            golf_server.give_up(control, error)
+
+    sys.path_hooks.insert(0, before_opening)  # type: ignore[arg-type]
+    golf_fast_exit.kept.append(before_opening)
 
 
 if "GOLF_WARM" in os.environ:

@@ -1,0 +1,94 @@
+"""Screening: which of one golfer's many candidates are worth judging."""
+
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+
+from msgspec.structs import replace
+
+from harness.course.reader import Reader
+from harness.model.errors import Cancelled, GolfError
+from harness.model.hole import opened
+from harness.model.job import Input, Job, Unwanted
+from harness.model.solution import Solution
+from harness.referee.luck import QUICK, Rigour
+from harness.referee.outcome import Outcome, outcome_of
+from harness.referee.plan import Plan
+from harness.referee.referee import Referee
+
+_BATCH = 16
+
+
+class Screen:
+    """For other texts of `original`, which share sandboxes with each other and with nothing else.
+
+    It runs under one hash seed, and keeps nothing in the cache. Safe for many threads.
+    """
+
+    def __init__(self, referee: Referee, plan: Plan, original: Solution) -> None:
+        job = referee.job_for(plan.hole, original)
+        if not isinstance(job, Job):
+            raise GolfError(f"{original.file} cannot run: {job[1]}")
+        self._referee, self._original = referee, original
+        self._job = replace(referee.timed(job), family=os.urandom(16), hash_seed=plan.hash_seeds[0])
+        self._plan, self._protocol = plan, plan.protocol
+        self._reader = Reader(referee.course, plan.hole)
+        self._kills = [0] * len(plan.cases)
+        self._order = [*range(len(plan.cases))]  # the case that has killed the most comes first
+        self._lock = threading.Lock()
+
+    def candidate(self, text: bytes) -> Solution:
+        return self._reader.rewritten(self._original, text)
+
+    def failure_of(self, candidate: Solution, unwanted: Unwanted = lambda: False) -> Outcome | None:
+        """The first case that it fails. It runs in the caller's thread."""
+        engine, source = self._referee.engine, candidate.source
+
+        def stop() -> bool:
+            return engine.is_closing() or unwanted()
+
+        for places in self._batches():
+            cases = [opened(self._plan.cases[place]) for place in places]
+            inputs = tuple(Input(case.input, case.args) for case in cases)
+            job = replace(self._job, source=source.runnable, inputs=inputs)
+            runs = self._protocol.runs(engine.for_entries.fresh, job, stop, lambda _: None)
+            with closing(runs):
+                for place, case, run in zip(places, cases, runs, strict=True):
+                    outcome = outcome_of(self._plan, source, case, run, job.hash_seed)
+                    if not outcome.passed:
+                        self._credit(place)
+                        return outcome
+                    if stop():
+                        raise Cancelled
+        return None
+
+    def passing(self, candidates: Sequence[Solution], rigour: Rigour = QUICK) -> list[bool]:
+        """Whether each passes. Ordinary judging has the last word on all that it does not fail."""
+        audience = self._referee.audience
+
+        def survives(candidate: Solution) -> bool:
+            failure = self.failure_of(candidate)
+            audience.advance(1)
+            return failure is None or failure.verdict == "error"
+
+        audience.expect(len(candidates))
+        survived = self._referee.engine.workers.map(survives, candidates)
+        survivors = [one for one, alive in zip(candidates, survived, strict=True) if alive]
+        results = iter(self._referee.judge_each(self._plan, survivors, rigour))
+        return [alive and next(results).verdict == "pass" for alive in survived]
+
+    def _batches(self) -> Iterator[Sequence[int]]:
+        order = self._order
+        if self._protocol.shares_process:  # whose calls may depend on those before them
+            yield from [order[:1]] * (len(order) > 1)
+            yield range(len(order))
+            return
+        for start in range(0, len(order), _BATCH):
+            yield order[start : start + _BATCH]
+
+    def _credit(self, place: int) -> None:
+        with self._lock:
+            self._kills[place] += 1
+            if self._order[0] != place:
+                self._order = sorted(self._order, key=self._kills.__getitem__, reverse=True)
