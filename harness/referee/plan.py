@@ -103,13 +103,14 @@ def batches(plan: Plan, workers: int, largest: int) -> Iterator[Batch]:
     if plan.protocol.shares_process:
         yield Batch(range(count), plan.hash_seeds[0])
         return
-    size = max(_SMALLEST_BATCH, min(largest, count // (3 * workers)))
     for seed, block in groupby(range(count), plan.hash_seeds.__getitem__):
         places: list[int] = []
         weight = 0
         for place in block:
             places.append(place)
             weight += size_of(plan.cases[place])
+            # They shrink toward the end, so that the workers finish together.
+            size = max(_SMALLEST_BATCH, min(largest, (count - places[0]) // (2 * workers)))
             if len(places) == size or weight > _BATCH_BYTES:
                 yield Batch(places, seed)
                 places, weight = [], 0

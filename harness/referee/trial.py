@@ -102,7 +102,7 @@ class Trial:
                 self._run_batch(planned[0], self._runners.recalling)
                 done(len(planned.popleft().places))
         work = partial(self._run_batch, runner=self._runner, done=done)
-        self._in_parallel(work, planned, when_idle=self._start_repeats)
+        self._in_parallel(work, planned, then=self._start_repeats)
         if self._first:
             return self._examine(*self._first)
         if self._warm_only and (finding := self._examine_warm_failure(*self._warm_only)):
@@ -147,13 +147,13 @@ class Trial:
         self,
         work: Callable[[Batch], Done],
         planned: Iterable[Batch],
-        when_idle: Callable[[], None] = lambda: None,
+        then: Callable[[], None] = lambda: None,
     ) -> list[Done]:
-        """`when_idle` is called if the work leaves a worker free."""
+        """`then` may queue more behind the work, for a worker that comes free first."""
         if self._rigour.spread:
             tasks = self._engine.workers.start(work, planned)
-            if 0 < len(tasks) < self._engine.jobs:
-                when_idle()
+            if tasks:
+                then()
             done = results(tasks)
         else:
             done = [*map(work, planned)]
@@ -233,12 +233,20 @@ class Trial:
 
     def _start_repeats(self) -> None:
         """Those that a quick pass will need. They are dropped if it turns out otherwise."""
-        for batch in repeats(self.plan, self._rigour.luck, self._seed, [0] * len(self._seconds)):
-            self._early[batch] = self._engine.workers.submit(partial(self._run_again, batch))
+        luck = self._rigour.luck
+
+        def if_still_likely(batch: Batch) -> Reruns:
+            is_moot = self._is_over or self._first or sum(self._seconds) > luck.slowest
+            return [] if is_moot else self._run_again(batch)
+
+        planned = repeats(self.plan, luck, self._seed, [0] * len(self._seconds))
+        tasks = self._engine.workers.start(if_still_likely, planned)
+        self._early = dict(zip(planned, tasks, strict=True))
 
     def _rerun(self, planned: list[Batch]) -> Reruns:
         def work(batch: Batch) -> Reruns:
-            return self._early[batch].result() if batch in self._early else self._run_again(batch)
+            early = self._early.get(batch)
+            return (early and early.result()) or self._run_again(batch)
 
         return [pair for pairs in self._in_parallel(work, planned) for pair in pairs]
 

@@ -12,6 +12,8 @@ import posix
 import sys
 
 _PROXIES = (_weakref.ProxyType, _weakref.CallableProxyType)
+_ACTORS = (type, _weakref.ref)
+_INERT = {dict, list, set, tuple, type(len), type(lambda: 0), type(sys._getframe())}
 
 # This module is never freed, so it must hold nothing that finalising should free.
 _streams = id(sys.stdout), id(sys.stderr)
@@ -96,10 +98,10 @@ def _finalising_would_do_nothing() -> bool:
     if "_ctypes" in sys.modules or _thread._count():
         return False
     created = gc.get_objects()  # everything older is frozen
-    for kind in set(map(type, created)):
+    for kind in set(map(type, created)) - _INERT:
         if hasattr(kind, "__del__") or kind in _PROXIES:  # open files and generators have one
             return False
-        if issubclass(kind, type | _weakref.ref) and any(
+        if issubclass(kind, _ACTORS) and any(
             _acts_at_the_end(item) for item in created if type(item) is kind
         ):
             return False

@@ -42,6 +42,7 @@ def main() -> None:
     orders = marshal.loads(message)
     if last_pid:
         _start_pids_high(last_pid[0])
+    _never_preempt()
     try:
         _forget_the_harness()
         descriptors = [posix.open(".", posix.O_RDONLY), *_confine(orders)]
@@ -79,6 +80,15 @@ def _forget_the_harness() -> None:
             _signal.signal(number, _signal.SIG_DFL)
     _signal.pthread_sigmask(_signal.SIG_SETMASK, [])
     posix.umask(0o022)
+
+
+def _never_preempt() -> None:
+    """As a batch, a box waits its turn when it wakes, which saves much switching."""
+    try:
+        if sys.platform == "linux" and posix.sched_getscheduler(0) == posix.SCHED_OTHER:
+            posix.sched_setscheduler(0, posix.SCHED_BATCH, posix.sched_param(0))
+    except OSError:
+        return
 
 
 def _confine(orders: "dict[str, Any]") -> list[int]:
