@@ -3,7 +3,7 @@
 import errno
 import resource
 import threading
-from collections import Counter, OrderedDict
+from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from contextlib import closing, suppress
 
@@ -14,12 +14,12 @@ from harness.model.language import Language
 from harness.model.results import Verdict
 from harness.model.sizes import MIB
 from harness.runners import warmth
+from harness.runners.boxes import Boxes
 from harness.runners.runtimes import Missing, Runtime, fill
 from harness.sandbox import scratch
-from harness.sandbox.blueprint import Blueprint, WarmStart
-from harness.sandbox.box import PROGRAM_FOLDER, REMEDIES, Box, BoxFault, NotExecutable
+from harness.sandbox.blueprint import Blueprint
+from harness.sandbox.box import PROGRAM_FOLDER, REMEDIES, BoxFault, NotExecutable
 from harness.sandbox.execute import Execution
-from harness.sandbox.launcher import sweep_boxes
 from harness.sandbox.rlimits import core_count
 from harness.sandbox.tiers import Sandbox
 from harness.storage import claims
@@ -30,7 +30,6 @@ COMPILER_LIMITS = Limits(seconds=60, memory=2048 * MIB, output=MIB, tasks=128)
 _UNREADABLE = errno.EACCES, errno.ENOENT
 _BUILDS_KEPT = 8
 _FILES_A_JOB = 32  # for its box, its run and its share of the idle boxes
-_PROGRAMS_TRACKED = 1000
 
 Files = dict[str, bytes]
 
@@ -52,10 +51,7 @@ class _Build:
 
 
 class LocalRunner:
-    """A Runner that `jobs` threads may call at once. Close it to end its idle boxes.
-
-    `reconsider` is called when a box does not start, and says whether the sandbox has changed.
-    """
+    """A Runner that `jobs` threads may call at once. Close it to end its idle boxes."""
 
     def __init__(
         self,
@@ -64,15 +60,11 @@ class LocalRunner:
         jobs: int = 1,
         reconsider: Callable[[Sandbox], bool] = lambda failed: False,
     ) -> None:
-        sweep_boxes()
-        self._reconsider = reconsider
-        self._sandbox = sandbox
+        self._boxes = Boxes(sandbox, reconsider, most_idle=2 * jobs + 2)
         self._runtime_of = runtime_of
         self._jobs = jobs
         _allow_open_files(_FILES_A_JOB * jobs + 200)
-        self._idle: list[tuple[Hashable, Box]] = []
         self._builds: OrderedDict[Hashable, _Build] = OrderedDict()
-        self._demand: Counter[int] = Counter()  # inputs asked of each warm server
         self._lock = threading.Lock()
 
     def __call__(self, job: Job, caller: Caller) -> Runs:
@@ -88,12 +80,7 @@ class LocalRunner:
             yield from [_not_started(job, fault)] * (len(job.inputs) - done)
 
     def close(self) -> None:
-        with self._lock:
-            idle, self._idle = self._idle, []
-        for _, box in idle:  # so that they all wind down at once
-            box.dismiss()
-        for _, box in idle:
-            box.close()
+        self._boxes.close()
 
     def _runs(self, job: Job, runtime: Runtime, caller: Caller) -> Runs:
         files = self._built(job, runtime, caller)
@@ -101,14 +88,14 @@ class LocalRunner:
             yield from [files] * len(job.inputs)
             return
         command, env = _command(job, runtime, job.command)
-        wall = self._wall_seconds(job.limits)
-        key, box = self._take_box(job)
+        blueprint = Blueprint(job.limits, runtime.needs(job.packages), job.language.address_space)
+        wall, use, box = self._wall_seconds(job.limits), self._boxes.use_for(job), None
         try:
             for given in job.inputs:
-                box = box or self._new_box(job, runtime, warm=key[-1] is not None)
+                box = box or self._boxes.take(use, blueprint, warmth.starts(job, command, env))
                 box.install(files)
                 execution = Execution(box, caller, wall, job.language.out_of_memory)
-                run = execution.run([*command, *given.args], env, given.stdin)
+                run = execution.run([*command, *given.args], env, given.stdin, use.is_warm)
                 if execution.reusable:
                     claims.wipe(box.scratch)
                 else:
@@ -124,57 +111,11 @@ class LocalRunner:
             raise
         finally:
             if box:
-                self._put_back(key, box)
+                self._boxes.put_back(box)
 
     def _wall_seconds(self, limits: Limits) -> float:
         """The backstop stretches when jobs share cores, so that crowding causes no time-out."""
         return (2 * limits.seconds + 1) * max(1, self._jobs / core_count())
-
-    def _take_box(self, job: Job) -> tuple[tuple[Hashable, ...], Box | None]:
-        """The key of the box that suits the job, and an idle one if there is any."""
-        # A box only ever holds one program, or one family. A warm one is tied to how it started.
-        whose = (job.family, b"") if job.family else (b"", job.source)
-        program = key_of(job.language, whose, job.flags, job.limits, job.packages)
-        start = job.hash_seed, job.command, warmth.arguments(job)
-        cold_key, warm_key = (program, None), (program, start)
-        may_be_warm = warmth.can_run_warm(job, self._sandbox())
-        with self._lock:
-            if len(self._demand) > _PROGRAMS_TRACKED:
-                self._demand.clear()
-            self._demand[hash(warm_key)] += len(job.inputs)
-            pays = self._demand[hash(warm_key)] >= warmth.FEWEST_INPUTS
-            key = warm_key if may_be_warm and pays else cold_key
-            waiting = [key for key, _ in self._idle]
-            return key, self._idle.pop(waiting.index(key))[1] if key in waiting else None
-
-    def _put_back(self, key: Hashable, box: Box) -> None:
-        with self._lock:
-            self._idle.append((key, box))
-            stale = self._idle.pop(0)[1] if len(self._idle) > 2 * self._jobs + 2 else None
-        if stale:
-            stale.close()
-
-    def _new_box(self, job: Job, runtime: Runtime, warm: bool) -> Box:
-        blueprint = Blueprint(job.limits, runtime.needs(job.packages), job.language.address_space)
-        if warm:
-            command, env = _command(job, runtime, job.command)
-            command += warmth.arguments(job)
-            start = WarmStart(command, env, warmth.preloads(job))
-            if (files := warmth.compiled_ahead(job)) is not None:
-                with suppress(BoxFault):  # a syntax error, perhaps
-                    return Box(self._sandbox(), blueprint, replace(start, ahead=files))
-            with suppress(BoxFault):  # an interpreter built without ctypes, perhaps
-                return Box(self._sandbox(), blueprint, start)
-        return self._cold_box(blueprint)
-
-    def _cold_box(self, blueprint: Blueprint) -> Box:
-        sandbox = self._sandbox()
-        try:
-            return Box(sandbox, blueprint)
-        except BoxFault as fault:
-            if fault.errno in REMEDIES or not self._reconsider(sandbox):
-                raise
-        return Box(self._sandbox(), blueprint)
 
     def _built(self, job: Job, runtime: Runtime, caller: Caller) -> Files | Run:
         """The program's files, or the run that says why there are none."""
@@ -197,7 +138,7 @@ class LocalRunner:
         limits = COMPILER_LIMITS
         job = replace(job, limits=limits, hash_seed=0)
         blueprint = Blueprint(limits, runtime.needs(), job.language.address_space, compiler=True)
-        box = self._cold_box(blueprint)
+        box = self._boxes.start(blueprint)
         try:
             box.install(source)
             command, env = _command(job, runtime, job.language.compile)

@@ -2,8 +2,12 @@
 
 import re
 import sys
+from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from harness.model.job import Job
+from harness.sandbox.blueprint import WarmStart
 from harness.sandbox.tiers import Sandbox
 
 # A server costs about one more start than a fresh process does.
@@ -67,15 +71,17 @@ def arguments(job: Job) -> tuple[str, ...]:
     return job.inputs[0].args if job.command and job.inputs else ()
 
 
-def compiled_ahead(job: Job) -> dict[str, bytes] | None:
-    """The files with which a server may compile its script once, for all of its forks."""
+def starts(job: Job, command: list[str], env: dict[str, str]) -> Iterator[WarmStart]:
+    """The quickest first. A syntax error stops a server that compiles its script ahead."""
+    start = WarmStart([*command, *arguments(job)], env, _preloads(job))
     if job.command:  # the script is a driver
-        return {}
-    is_plain = len(job.source) <= _LONGEST_COMPILED_AHEAD and not _NOT_PLAIN.search(job.source)
-    return {job.language.file_name: job.source} if is_plain and not job.family else None
+        yield replace(start, ahead={})
+    elif not (job.family or job.source[_LONGEST_COMPILED_AHEAD:] or _NOT_PLAIN.search(job.source)):
+        yield replace(start, ahead={job.language.file_name: job.source})
+    yield start
 
 
-def preloads(job: Job) -> tuple[str, ...]:
+def _preloads(job: Job) -> tuple[str, ...]:
     """The standard modules that the source imports itself."""
     words = b" ".join(b" ".join(groups) for groups in _IMPORT.findall(job.source))
     names = [name for name in re.findall(r"\w+", words.decode()) if name in _PRELOADABLE]

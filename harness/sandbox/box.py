@@ -25,6 +25,7 @@ from harness.sandbox.warden import Warden
 
 PROGRAM_FOLDER = "../program"  # as a run sees it, from its scratch folder
 
+_MARSHAL = 4  # a version that every warm server reads
 _REPLY_SIZE = 256
 _END_SECONDS = 2
 _WARMING_SECONDS = 1  # of CPU
@@ -55,7 +56,7 @@ class NotExecutable(BoxFault):
 class Box:
     def __init__(self, sandbox: Sandbox, blueprint: Blueprint, warm: WarmStart | None = None):
         self.limits = blueprint.limits
-        self.warm = warm is not None
+        self.warm = False
         self.shortfalls = shortfalls(blueprint)
         self.kills_at_start = processes.out_of_memory_kills()
         self.listener: int | None = None
@@ -64,7 +65,9 @@ class Box:
         self.preamble = b""  # what the server said as it started, which each run would have said
         self._cleanup = ExitStack()
         try:
-            self._start(sandbox, blueprint, warm)
+            self._start(sandbox, blueprint)
+            if warm:
+                self.warm_up(warm)
         except OSError as error:
             self.close()
             raise BoxFault(str(error), error.errno) from error
@@ -88,11 +91,24 @@ class Box:
                 file.truncate()  # not when it is opened, or ext4 would write it to disk at once
         self._installed = files
 
-    def environment(self, env: dict[str, str]) -> dict[str, str]:
+    def warm_up(self, warm: WarmStart) -> None:
+        """Replace the server with a warm one, which can still start fresh processes too."""
+        self.install(warm.ahead or self._installed)
+        pause = "unopened" if warm.ahead is None else "compiled"
+        numbers = *map(int, self._inherited), cpu_backstop(self.limits)
+        settings = " ".join([*map(str, numbers), pause, *warm.preloads])
+        path = ":".join(filter(None, [str(INSIDE), warm.env.get("PYTHONPATH")]))
+        hook = {"PYTHONPATH": path, "GOLF_WARM": settings, "LD_BIND_NOW": "1"}
+        self.warm, self.preamble = True, b""
+        self.send(self.request(warm.command, warm.env | hook))
+        self._await_server(self.listener)
+
+    def request(self, command: list[str], env: dict[str, str]) -> bytes:
+        """To start a command."""
         home = f"{self.seen_root}/scratch"
         # One malloc arena: each further one takes 64 MiB of the address space.
         fixed = {"LANG": "C.UTF-8", "TZ": "UTC", "USER": "golf", "MALLOC_ARENA_MAX": "1"}
-        return {"HOME": home, "TMPDIR": home, **fixed, **env}
+        return marshal.dumps((command, {"HOME": home, "TMPDIR": home, **fixed, **env}), _MARSHAL)
 
     def send(self, body: bytes, streams: tuple[int, ...] = ()) -> None:
         packed = struct.pack(f"{len(streams)}i", *streams)
@@ -135,34 +151,30 @@ class Box:
     def close(self) -> None:
         self._cleanup.close()
 
-    def _start(self, sandbox: Sandbox, blueprint: Blueprint, warm: WarmStart | None) -> None:
+    def _start(self, sandbox: Sandbox, blueprint: Blueprint) -> None:
         access = plan_access(blueprint.needs, sandbox.private)
         launcher = launcher_for(lambda root: wrapper_of(sandbox, access, root, self.limits))
         self._launcher, self.control = launcher, launcher.control
         self._cleanup.callback(launcher.close)
         self.seen_root = seen_root(sandbox, launcher.root)
-        if warm and warm.ahead:
-            self.install(warm.ahead)
         orders = {
-            "limits": rlimits(blueprint, cpu=warm is None),
+            "limits": rlimits(blueprint, cpu=True),
+            "server_limits": rlimits(blueprint, cpu=False),
             "landlock": [*landlock_rules(access, launcher.root)]
             if sandbox.tier == "landlock"
             else [],
             "own_maps": access.own_maps,
             "canary": f"{launcher.root}/canary" if sandbox.tier != "off" else "",
-            "warm": warm and self._warm_orders(warm),
             **filter_orders(sandbox, blueprint),
         }
         with suppress(ConnectionError):  # the reason comes with the missing reply
             self._send_orders(orders, private_pids=sandbox.tier == "bubblewrap")
-        descriptors = self.receive()[1]
+        (_, *self._inherited), descriptors = self.receive()
         for descriptor in descriptors:
             self._cleanup.callback(os.close, descriptor)
         self.scratch, *listeners = descriptors
         self.listener = listeners[0] if listeners else None
         self._warden = Warden(launcher.pid, self.limits, self.scratch, self.listener)
-        if warm:
-            self._await_server(self.listener)
 
     def _send_orders(self, orders: dict[str, object], private_pids: bool) -> None:
         with ExitStack() as opened:
@@ -173,19 +185,13 @@ class Box:
                     opened.callback(os.close, descriptors[0])
             self.send(marshal.dumps(orders), tuple(descriptors))
 
-    def _warm_orders(self, warm: WarmStart) -> tuple[list[str], dict[str, str]]:
-        pause = "unopened" if warm.ahead is None else "compiled"
-        settings = " ".join([str(cpu_backstop(self.limits)), pause, *warm.preloads])
-        path = ":".join(filter(None, [str(INSIDE), warm.env.get("PYTHONPATH")]))
-        hook = {"PYTHONPATH": path, "GOLF_WARM": settings, "LD_BIND_NOW": "1"}
-        return warm.command, self.environment(warm.env) | hook
-
     def _await_server(self, listener: int | None) -> None:
         """A source that is hard on the compiler is left to fresh processes, which have limits."""
         poller, messages = select.poll(), self._launcher.messages
         for descriptor in filter(None, (self.control.fileno(), messages, listener)):
             poller.register(descriptor, select.POLLIN)
         deadline = time.monotonic() + START_SECONDS
+        allowance = self.warden.staff_seconds() + _WARMING_SECONDS
         while time.monotonic() < deadline and len(self.preamble) < _LONGEST_PREAMBLE:
             events = dict(poller.poll(100))
             if events.get(listener or -1, 0) & select.POLLIN:
@@ -195,7 +201,7 @@ class Box:
             elif events:
                 self.receive()
                 return
-            elif self.warden.staff_seconds() > _WARMING_SECONDS:
+            elif self.warden.staff_seconds() > allowance:
                 break
         raise BoxFault("its warm server did not start")
 

@@ -1,6 +1,5 @@
 """One run in a box: hand over the input, collect the output, and end it at a limit."""
 
-import marshal
 import os
 import re
 import select
@@ -58,16 +57,18 @@ class Execution:
         self._caller = caller
         self._clock = Clock(wall_seconds)
         self._out_of_memory = out_of_memory
-        self._stdout, self._stderr = bytearray(), bytearray(box.preamble)
+        self._stdout, self._stderr = bytearray(), bytearray()
         self._pipes: dict[int, bytearray] = {}
         self._poller = select.poll()
         self._ending: _Ending | None = None
 
-    def run(self, command: list[str], env: dict[str, str], stdin: bytes) -> Run:
-        box, breach = self._box, None
+    def run(self, command: list[str], env: dict[str, str], stdin: bytes, warm: bool = False) -> Run:
+        """With `warm`, a fork of the box's warm server stands in for the command, if it has one."""
+        box, breach, warm = self._box, None, warm and self._box.warm
+        self._stderr += box.preamble * warm
         started = time.monotonic()
         try:
-            self._launch(b"" if box.warm else marshal.dumps((command, box.environment(env))), stdin)
+            self._launch(b"" if warm else box.request(command, env), stdin)
             self._follow(started)
             self._check_totals()
         except Breach as caught:
@@ -88,7 +89,7 @@ class Execution:
         stdout = bytes(self._stdout[: box.limits.output])
         stopped, why = (breach.verdict, breach.why) if breach else (None, "")
         doubt = self._doubt(stopped)
-        return Run(stdout, self._tidy_stderr(), status, seconds, stopped, why, box.warm, doubt)
+        return Run(stdout, self._tidy_stderr(), status, seconds, stopped, why, warm, doubt)
 
     def _salvage(self) -> None:
         """A search meets many endless loops, and a lone process leaves nothing behind it."""

@@ -80,6 +80,7 @@ class Warden:
         return [pid for pid in processes.members(self._group) if pid not in self._staff]
 
     def staff_seconds(self) -> float:
+        """With those of every run that has ended."""
         return sum(processes.usage_of(pid).seconds for pid in self._staff)
 
     def answer(self) -> None:

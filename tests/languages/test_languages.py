@@ -2,9 +2,10 @@
 
 import shlex
 import shutil
+import tomllib
 
 import pytest
-from helpers import LINUX_TIERS, need_language, need_program, need_tier
+from helpers import LINUX_TIERS, ROOT, need_language, need_program, need_tier
 
 from harness.languages.table import belongs_to, find_language, load_languages
 from harness.referee.engine import Engine, Machinery
@@ -206,3 +207,10 @@ def test_a_compiler_may_read_the_sysroot_beside_it(on_path, fp, work):
     (work.root / "first/gcc").symlink_to(on_path("env/bin/gcc"))
     fp.register([f"{work.root}/first/gcc", fp.any()], stdout="gcc 15.1.0")
     assert str(sysroot) in find_runtime(LANGUAGES["c"], Cache(None)).readable
+
+
+def test_rows_that_are_parsed_one_by_one_are_the_whole_table():
+    whole = tomllib.loads((ROOT / "harness/languages/languages.toml").read_text())
+    assert {name: (row.title, [*row.dialects]) for name, row in LANGUAGES.items()} == {
+        name: (row["title"], [*row.get("dialects", {})]) for name, row in whole.items()
+    }

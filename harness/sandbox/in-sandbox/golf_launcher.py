@@ -13,6 +13,7 @@ import sys
 from golf_server import (
     PR_SET_DUMPABLE,
     bare_c_function,
+    become,
     give_up,
     receive,
     reply,
@@ -22,7 +23,7 @@ from golf_server import (
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any, NoReturn
+    from typing import Any
 
 _PR_SET_CHILD_SUBREAPER = 36
 _PR_SET_NO_NEW_PRIVS = 38
@@ -49,18 +50,14 @@ def main() -> None:
         _check_confinement(orders)
     except OSError as error:
         give_up(control, error)
-    reply(control, b"ready", descriptors)
+    reply(control, " ".join(["ready", *sys.argv[1:]]).encode(), descriptors)
     for descriptor in descriptors:
         posix.close(descriptor)
     if orders["filter"]:
         _install_filter(orders["seccomp"], orders["last_filter"], 0)
-    if orders["warm"]:
-        command, environment = orders["warm"]
-        environment["GOLF_WARM"] = " ".join([*sys.argv[1:], environment["GOLF_WARM"]])
-        _become(control, command, environment, orders["limits"])
-    command, environment = marshal.loads(serve(control, lifeline=int(sys.argv[2])))
+    request = serve(control, int(sys.argv[2]), lambda: _set_limits(orders["server_limits"]))
     posix.set_inheritable(control.fileno(), False)
-    _become(control, command, environment, orders["limits"], lambda: _confine_this_run(orders))
+    become(control, request, lambda: _confine_this_run(orders))
 
 
 def _start_pids_high(last_pid: int) -> None:
@@ -137,7 +134,7 @@ def _install_filter(seccomp: int, program: bytes, flags: int) -> int:
 
 
 def _confine_this_run(orders: "dict[str, Any]") -> None:
-    """The part that depends on the pid of the run."""
+    """The part that depends on the pid of the run, and the limits."""
     if orders["landlock"] and orders["own_maps"]:
         maps = f"/proc/{posix.getpid()}/maps"
         # Held open, or the kernel may replace the inode that the rule names.
@@ -146,6 +143,7 @@ def _confine_this_run(orders: "dict[str, Any]") -> None:
     if orders["filter"] and not orders["supervised"]:
         program = orders["filter"].replace(orders["own_pid"], _word(posix.getpid())[:4])
         _install_filter(orders["seccomp"], program, 0)
+    _set_limits(orders["limits"])
 
 
 def _check_confinement(orders: "dict[str, Any]") -> None:
@@ -163,28 +161,13 @@ def _check_confinement(orders: "dict[str, Any]") -> None:
         raise OSError(f"a confined process could still {name}")
 
 
-def _become(
-    control: _socket.socket,
-    command: list[str],
-    environment: dict[str, str],
-    limits: list[tuple[int, int, int]],
-    last_step: "Callable[[], None]" = lambda: None,
-) -> "NoReturn":
-    try:
-        last_step()
-        for kind, soft, hard in limits:
-            _set_limit(kind, soft, hard)
-        posix.execve(command[0], command, environment)
-    except (OSError, ValueError, MemoryError) as error:
-        give_up(control, error)
-
-
-def _set_limit(kind: int, soft: int, hard: int) -> None:
-    try:
-        resource.setrlimit(kind, (soft, hard))
-    except (OSError, ValueError):
-        if sys.platform == "linux":  # macOS refuses the limits on memory
-            raise
+def _set_limits(limits: list[tuple[int, int, int]]) -> None:
+    for kind, soft, hard in limits:
+        try:
+            resource.setrlimit(kind, (soft, hard))
+        except (OSError, ValueError):
+            if sys.platform == "linux":  # macOS refuses the limits on memory
+                raise
 
 
 def _c_function(name: str) -> "Callable[..., int]":

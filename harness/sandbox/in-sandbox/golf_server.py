@@ -4,6 +4,7 @@ Only built-in and extension modules are imported, since every import is paid for
 """
 
 import _socket
+import marshal
 import posix
 
 TYPE_CHECKING = False
@@ -57,10 +58,15 @@ def give_up(control: _socket.socket, error: BaseException) -> "NoReturn":
         posix._exit(127)
 
 
-def serve(control: _socket.socket, lifeline: int) -> bytes:
-    """Fork for each request. Returns only in a child, with the request and its streams in place."""
+def serve(control: _socket.socket, lifeline: int, before_exec: "Callable[[], None]") -> bytes:
+    """Fork for each request. Returns only in a child, with the request and its streams in place.
+
+    A request with no streams names the server that is to take this one's place.
+    """
     while True:
         request, streams = receive(control)
+        if not streams:
+            become(control, request, before_exec)
         child = posix.fork()
         if not child:
             posix.dup2(streams[0], 0)
@@ -78,6 +84,15 @@ def serve(control: _socket.socket, lifeline: int) -> bytes:
             seconds += usage[0] + usage[1]
             peak = max(peak, usage[2])
         reply(control, b"ended %d %f %d %d" % (status, seconds, peak, _has_children()))
+
+
+def become(control: _socket.socket, request: bytes, first: "Callable[[], None]") -> "NoReturn":
+    try:
+        command, environment = marshal.loads(request)
+        first()
+        posix.execve(command[0], command, environment)
+    except (OSError, ValueError, MemoryError) as error:
+        give_up(control, error)
 
 
 def _has_children() -> bool:

@@ -24,6 +24,7 @@ def _prepare() -> None:
         os.environ["PYTHONPATH"] = own_path
 
     before = set(sys.modules)
+    import _signal  # type: ignore[import-not-found]
     import _socket
     import gc
     import resource
@@ -45,6 +46,12 @@ def _prepare() -> None:
         resource.setrlimit(resource.RLIMIT_CPU, limit)
         channel.close()
 
+    def start_afresh() -> None:
+        os.set_inheritable(control.fileno(), False)
+        for number in (_signal.SIGPIPE, _signal.SIGXFSZ):  # which CPython ignores
+            _signal.signal(number, _signal.SIG_DFL)
+        resource.setrlimit(resource.RLIMIT_CPU, cpu_limit)
+
     def get_ready() -> None:
         for name in preloads:
             __import__(name)
@@ -59,7 +66,8 @@ def _prepare() -> None:
             golf_fast_exit.rehearse()
         gc.freeze()
         golf_server.reply(control, b"ready")
-        golf_server.serve(control, int(lifeline))
+        if cold := golf_server.serve(control, int(lifeline), lambda: None):
+            golf_server.become(control, cold, start_afresh)
         become_a_run(control, 1, cpu_limit)
 
     def before_opening(path: str) -> None:

@@ -1,0 +1,102 @@
+"""Boxes are kept and shared, and that never shows in a run."""
+
+import importlib.util
+import marshal
+from contextlib import closing, contextmanager
+
+import pytest
+from helpers import LINUX_TIERS, ROOT, need_language, need_tier, need_warm, quickest_tier
+from msgspec.structs import replace
+
+from harness.model.job import Caller, Input, Job, Limits
+from harness.runners import warmth
+from harness.runners.local import LocalRunner
+from harness.sandbox.choice import choose_sandbox
+
+WHERE = b"import os;print(os.getcwd())"  # under Landlock, each box has a folder of its own
+
+
+@contextmanager
+def running(tier=None, name="python"):
+    need_tier(tier or quickest_tier().replace("auto", "off"))
+    need_warm(name)
+    language, runtime = need_language(name)
+    sandbox = choose_sandbox(tier or quickest_tier())
+    with closing(LocalRunner(lambda: sandbox, lambda _: runtime)) as runner:
+
+        def run(source, count=3, **details):
+            inputs = (Input(b"first line\nsecond\n"),) * count
+            job = Job(language=language, version=runtime.version, source=source, inputs=inputs)
+            return list(runner(replace(job, **details), Caller()))[-1]
+
+        yield run
+
+
+def test_only_a_family_shares_a_box():
+    with running("landlock") as run:
+        families = [b"a", b"a", b"b", b"", b""]
+        places = [run(WHERE + b"#%d" % n, family=one).stdout for n, one in enumerate(families)]
+    assert [places.index(place) for place in places] == [0, 0, 2, 3, 4]
+
+
+def test_a_family_runs_as_fresh_processes_do():
+    texts = (ROOT / "tests/data/fidelity.txt").read_text().strip().split("\n----\n")
+    sources = [text.encode() for text in texts[::3] if not text.startswith("bytes:")]
+    with running() as run:
+        run(b"", family=b"a", hash_seed=5)
+        warm = [run(source, 1, family=b"a", hash_seed=5) for source in sources]
+        cold = [run(source, 1, family=b"b", hash_seed=5, cold=True) for source in sources]
+    assert [(one.stdout, one.status) for one in warm] == [(one.stdout, one.status) for one in cold]
+    assert sum(one.warm for one in warm) > 0.9 * len(sources)
+
+
+@pytest.mark.parametrize("tier", LINUX_TIERS)
+def test_one_box_serves_every_hash_seed_warm_and_cold(tier):
+    source = (
+        b"import os,signal,resource as r\nprint(hash('a'),[r.getrlimit(n)for n in range(10)])\n"
+    )
+    source += (
+        b"for n in range(3,99):\n try:os.fstat(n);print(n)\n except OSError:0\nprint(os.getcwd())"
+    )
+    turns = [(1, True), (1, False), (2, False), (2, True), (1, False)]
+    with running(tier) as run:
+        runs = [run(source, hash_seed=seed, cold=cold) for seed, cold in turns]
+    assert [one.warm for one in runs] == [not cold for _, cold in turns]
+    assert [[one.stdout for one in runs].index(one.stdout) for one in runs] == [0, 0, 2, 2, 0]
+
+
+def test_a_box_outlives_a_limit_unless_the_run_had_company():
+    limits = Limits(seconds=0.2, output=1000)
+    endless = [b"while 1:0", b"while 1:print(1)", b"import os;os.fork()\nwhile 1:0"]
+    with running("landlock") as run:
+        places, verdicts = [run(WHERE, family=b"a", limits=limits).stdout], []
+        for source in endless:
+            verdicts.append(run(source, 1, family=b"a", limits=limits).stopped)
+            after = run(b"sum(range(10**6));" + WHERE, 1, family=b"a", limits=limits)
+            assert not after.stopped
+            places.append(after.stdout)
+    assert verdicts == ["timeout", "output-limit", "timeout"]
+    assert [places.index(place) for place in places] == [0, 0, 0, 3]
+
+
+@pytest.mark.parametrize("source", [b"print(1 is 1)", b"print(1"])
+def test_what_the_compiler_says_is_said_by_every_run(source):
+    with running() as run:
+        warm, cold = run(source), run(source, 1, cold=True)
+    assert (warm.warm, warm.stderr, warm.status) == (True, cold.stderr, cold.status)
+    assert b"Syntax" in warm.stderr
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        importlib.util.MAGIC_NUMBER + bytes(12) + marshal.dumps(compile("1", "", "exec")),
+        b"+\x0e\r\n",
+        b"#coding:punycode\n",
+        b"1;" * 3000,
+    ],
+    ids=["bytecode", "the bytecode of 3.14", "a codec", "long"],
+)
+def test_only_plain_short_text_is_compiled_in_the_server(source):
+    job = Job(language=need_language("python")[0], version="3.11.7", source=source, inputs=())
+    assert [start.ahead for start in warmth.starts(job, [], {})] == [None]
