@@ -20,7 +20,7 @@ from harness.sandbox.head_start import launcher_for
 from harness.sandbox.launcher import INSIDE, START_SECONDS
 from harness.sandbox.lifeline import is_ready
 from harness.sandbox.rlimits import cpu_backstop, rlimits, shortfalls
-from harness.sandbox.tiers import Sandbox, landlock_rules, seen_root, wrapper_of
+from harness.sandbox.tiers import Sandbox, enclose
 from harness.sandbox.warden import Warden
 
 PROGRAM_FOLDER = "../program"  # as a run sees it, from its scratch folder
@@ -153,16 +153,15 @@ class Box:
 
     def _start(self, sandbox: Sandbox, blueprint: Blueprint) -> None:
         access = plan_access(blueprint.needs, sandbox.private)
-        launcher = launcher_for(lambda root: wrapper_of(sandbox, access, root, self.limits))
+        launcher = launcher_for(lambda root: enclose(sandbox, access, root, self.limits).wrapper)
         self._launcher, self.control = launcher, launcher.control
         self._cleanup.callback(launcher.close)
-        self.seen_root = seen_root(sandbox, launcher.root)
+        enclosure = enclose(sandbox, access, launcher.root, self.limits)
+        self.seen_root = enclosure.root
         orders = {
             "limits": rlimits(blueprint, cpu=True),
             "server_limits": rlimits(blueprint, cpu=False),
-            "landlock": [*landlock_rules(access, launcher.root)]
-            if sandbox.tier == "landlock"
-            else [],
+            "landlock": enclosure.landlock,
             "own_maps": access.own_maps,
             "canary": f"{launcher.root}/canary" if sandbox.tier != "off" else "",
             **filter_orders(sandbox, blueprint),

@@ -33,17 +33,22 @@ class Sandbox(Struct, frozen=True):
         return self.tier in ("bubblewrap", "landlock")
 
 
-def seen_root(sandbox: Sandbox, root: str) -> str:
-    """Where a run finds the box's `program` and `scratch` folders."""
-    return "/golf" if sandbox.tier == "bubblewrap" else root
+class Enclosure(Struct, frozen=True):
+    root: str  # where a run finds the box's `program` and `scratch` folders
+    wrapper: tuple[str, ...] = ()
+    landlock: tuple[tuple[str, int], ...] = ()
 
 
-def wrapper_of(sandbox: Sandbox, access: Access, root: str, limits: Limits) -> tuple[str, ...]:
-    if sandbox.tier == "bubblewrap":
-        return sandbox.bwrap, *_bubblewrap_options(access, root, limits)
-    if sandbox.tier == "seatbelt":
-        return "/usr/bin/sandbox-exec", "-p", seatbelt_profile(access, root)
-    return ()
+def enclose(sandbox: Sandbox, access: Access, root: str, limits: Limits) -> Enclosure:
+    match sandbox.tier:
+        case "bubblewrap":
+            return Enclosure("/golf", (sandbox.bwrap, *_bubblewrap_options(access, root, limits)))
+        case "landlock":
+            return Enclosure(root, landlock=tuple(_landlock_rules(access, root)))
+        case "seatbelt":
+            return Enclosure(root, ("/usr/bin/sandbox-exec", "-p", seatbelt_profile(access, root)))
+        case "off":
+            return Enclosure(root)
 
 
 def _bubblewrap_options(access: Access, root: str, limits: Limits) -> Iterator[str]:
@@ -71,7 +76,7 @@ def _bubblewrap_options(access: Access, root: str, limits: Limits) -> Iterator[s
     yield from ("--chdir", "/golf/scratch", "--")
 
 
-def landlock_rules(access: Access, root: str) -> Iterator[tuple[str, int]]:
+def _landlock_rules(access: Access, root: str) -> Iterator[tuple[str, int]]:
     yield f"{root}/scratch", _ALL_BUT_DEVICES_AND_SOCKETS
     yield "/dev/null", _READ | _WRITE_FILE | _TRUNCATE
     for path in (f"{root}/program", *_DEVICES):

@@ -212,5 +212,5 @@ def test_a_compiler_may_read_the_sysroot_beside_it(on_path, fp, work):
 def test_rows_that_are_parsed_one_by_one_are_the_whole_table():
     whole = tomllib.loads((ROOT / "harness/languages/languages.toml").read_text())
     assert {name: (row.title, [*row.dialects]) for name, row in LANGUAGES.items()} == {
-        name: (row["title"], [*row.get("dialects", {})]) for name, row in whole.items()
+        name: (row.get("title", name), [*row.get("dialects", {})]) for name, row in whole.items()
     }
