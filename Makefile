@@ -23,6 +23,7 @@ bench: .venv/serve.stamp
 	$(BIN)/python benchmarks/speed.py --sandbox bubblewrap
 	$(BIN)/python benchmarks/speed.py --sandbox landlock many_cases start_up screening pythons
 	$(BIN)/python benchmarks/packing.py
+	$(BIN)/python benchmarks/shaving.py
 	$(BIN)/python benchmarks/contest.py
 
 # The result is committed, so that installing golf needs no Node.

@@ -19,6 +19,7 @@ _MODULES = {
     "show": "holes",
     "explain": "holes",
     "fuzz": "fuzz",
+    "shave": "shave",
     "pack": "pack",
     "unpack": "pack",
     "history": "history",

@@ -17,7 +17,17 @@ from harness.text import visible
 
 CLEAR = "\x1b[H\x1b[2J"
 
-_ASCII = {"✓": "+", "✗": "x", "–": "-", "…": "~", "·": "_", "±": "~", "×": "x", "★": "*"}
+_ASCII = {
+    "✓": "+",
+    "✗": "x",
+    "–": "-",
+    "…": "~",
+    "·": "_",
+    "±": "~",
+    "×": "x",
+    "★": "*",
+    "↵": "\\n",
+}
 _PROGRESS_DELAY = 0.7
 
 
@@ -116,9 +126,9 @@ class _Progress:
             yield
             return
         self._total = self._done = 0.0
-        self._started = time.monotonic()
+        self._label, self._started = label, time.monotonic()
         self._stopped.clear()
-        ticker = threading.Thread(target=self._tick, args=[label], daemon=True)
+        ticker = threading.Thread(target=self._tick, daemon=True)
         ticker.start()
         try:
             yield
@@ -128,6 +138,9 @@ class _Progress:
             if self._bar is not None:
                 self._bar.close()
             self._bar = None
+
+    def relabel(self, label: str) -> None:
+        self._label = label
 
     def expect(self, amount: float) -> None:
         with self._lock:
@@ -142,7 +155,7 @@ class _Progress:
             if self._bar is not None:
                 self._bar.clear()
 
-    def _tick(self, label: str) -> None:
+    def _tick(self) -> None:
         if self._stopped.wait(_PROGRESS_DELAY):
             return
         from tqdm import tqdm
@@ -151,12 +164,12 @@ class _Progress:
         shape = "{desc} {percentage:3.0f}% {bar:30} {elapsed}"
         with self._lock:
             # With its own size, since tqdm draws nothing on a terminal that reports none.
-            self._bar = tqdm(total=1, desc=label, bar_format=shape, leave=False, ncols=60, nrows=9)
+            self._bar = tqdm(total=1, bar_format=shape, leave=False, ncols=70, nrows=9)
             self._bar.start_t -= time.monotonic() - self._started
         while not self._stopped.wait(0.1):
             with self._lock:
                 self._bar.n = min(1, self._done / self._total) if self._total else 0
-                self._bar.refresh()
+                self._bar.set_description_str(self._label)
 
 
 progress = _Progress()

@@ -139,7 +139,7 @@ class Referee:
         unwanted: Unwanted,
         done: Callable[[int], None],
     ) -> Finding:
-        job = self._broken_rule(plan, solution) or self.job_for(plan.hole, solution)
+        job = self.broken_rule(plan, solution) or self.job_for(plan.hole, solution)
         if not isinstance(job, Job):
             return untried(*job)
         if self.terms.hash_seed is not None:  # a replay of one run
@@ -252,7 +252,7 @@ class Referee:
             )
         self.notify("warning: no sandbox works here, so programs run unconfined; see golf doctor")
 
-    def _broken_rule(self, plan: Plan, solution: Solution) -> tuple[Verdict, str] | None:
+    def broken_rule(self, plan: Plan, solution: Solution) -> tuple[Verdict, str] | None:
         allowed, languages = plan.hole.settings.languages, self.course.languages
         if allowed and not any(belongs_to(languages, solution.language, name) for name in allowed):
             return "rejected", f"the hole takes only {', '.join(allowed)}"

@@ -1,6 +1,8 @@
 """Screening: which of one golfer's many candidates are worth judging."""
 
+import math
 import os
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -9,8 +11,8 @@ from msgspec.structs import replace
 
 from harness.course.reader import Reader
 from harness.model.errors import Cancelled, GolfError
-from harness.model.hole import opened
-from harness.model.job import Input, Job, Unwanted
+from harness.model.hole import Case, opened
+from harness.model.job import Input, Job, Run, Runs, Unwanted
 from harness.model.solution import Solution
 from harness.referee.luck import QUICK, Rigour
 from harness.referee.outcome import Outcome, outcome_of
@@ -23,15 +25,27 @@ _BATCH = 16
 class Screen:
     """For other texts of `original`, which share sandboxes with each other and with nothing else.
 
-    It runs under one hash seed, and keeps nothing in the cache. Safe for many threads.
+    It runs under one hash seed, and keeps nothing in the cache. Safe for many threads. Many
+    candidates never end, so `seconds` and `output` can lower the hole's limits.
     """
 
-    def __init__(self, referee: Referee, plan: Plan, original: Solution) -> None:
+    def __init__(
+        self,
+        referee: Referee,
+        plan: Plan,
+        original: Solution,
+        seconds: float = math.inf,
+        output: int = sys.maxsize,
+    ) -> None:
         job = referee.job_for(plan.hole, original)
         if not isinstance(job, Job):
             raise GolfError(f"{original.file} cannot run: {job[1]}")
         self._referee, self._original = referee, original
-        self._job = replace(referee.timed(job), family=os.urandom(16), hash_seed=plan.hash_seeds[0])
+        limits = referee.timed(job).limits
+        limits = replace(
+            limits, seconds=min(seconds, limits.seconds), output=min(output, limits.output)
+        )
+        self._job = replace(job, limits=limits, family=os.urandom(16), hash_seed=plan.hash_seeds[0])
         self._plan, self._protocol = plan, plan.protocol
         self._reader = Reader(referee.course, plan.hole)
         self._kills = [0] * len(plan.cases)
@@ -41,26 +55,28 @@ class Screen:
     def candidate(self, text: bytes) -> Solution:
         return self._reader.rewritten(self._original, text)
 
+    def run(self, candidate: Solution, case: Case) -> Run:
+        [run] = self._runs(candidate, [case], self._referee.engine.is_closing)
+        return run
+
     def failure_of(self, candidate: Solution, unwanted: Unwanted = lambda: False) -> Outcome | None:
         """The first case that it fails. It runs in the caller's thread."""
-        engine, source = self._referee.engine, candidate.source
 
         def stop() -> bool:
-            return engine.is_closing() or unwanted()
+            return self._referee.engine.is_closing() or unwanted()
 
         for places in self._batches():
             cases = [opened(self._plan.cases[place]) for place in places]
-            inputs = tuple(Input(case.input, case.args) for case in cases)
-            job = replace(self._job, source=source.runnable, inputs=inputs)
-            runs = self._protocol.runs(engine.for_entries.fresh, job, stop, lambda _: None)
-            with closing(runs):
+            with closing(self._runs(candidate, cases, stop)) as runs:
                 for place, case, run in zip(places, cases, runs, strict=True):
-                    outcome = outcome_of(self._plan, source, case, run, job.hash_seed)
+                    outcome = outcome_of(
+                        self._plan, candidate.source, case, run, self._job.hash_seed
+                    )
                     if not outcome.passed:
                         self._credit(place)
                         return outcome
-                    if stop():
-                        raise Cancelled
+            if stop():
+                raise Cancelled
         return None
 
     def passing(self, candidates: Sequence[Solution], rigour: Rigour = QUICK) -> list[bool]:
@@ -77,6 +93,12 @@ class Screen:
         survivors = [one for one, alive in zip(candidates, survived, strict=True) if alive]
         results = iter(self._referee.judge_each(self._plan, survivors, rigour))
         return [alive and next(results).verdict == "pass" for alive in survived]
+
+    def _runs(self, candidate: Solution, cases: Sequence[Case], stop: Unwanted) -> Runs:
+        inputs = tuple(Input(case.input, case.args) for case in cases)
+        job = replace(self._job, source=candidate.source.runnable, inputs=inputs)
+        runner = self._referee.engine.for_entries.fresh
+        return self._protocol.runs(runner, job, stop, lambda _: None)
 
     def _batches(self) -> Iterator[Sequence[int]]:
         order = self._order

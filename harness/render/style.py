@@ -5,7 +5,7 @@ import re
 WIDTH = 80
 
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
-_NARROW = dict.fromkeys(map(ord, "✓✗–…·±×★"))
+_NARROW = dict.fromkeys(map(ord, "✓✗–…·±×★↵"))
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 

@@ -11,7 +11,6 @@ from harness.model.job import Job
 from harness.runners import warmth
 from harness.sandbox.blueprint import Blueprint, WarmStart
 from harness.sandbox.box import REMEDIES, Box, BoxFault
-from harness.sandbox.launcher import sweep_boxes
 from harness.sandbox.tiers import Sandbox
 from harness.storage.digests import key_of
 
@@ -35,7 +34,6 @@ class Boxes:
     def __init__(
         self, sandbox: Callable[[], Sandbox], reconsider: Callable[[Sandbox], bool], most_idle: int
     ) -> None:
-        sweep_boxes()
         self._sandbox, self._reconsider, self._most_idle = sandbox, reconsider, most_idle
         self._idle: list[Box] = []
         self._uses: WeakKeyDictionary[Box, Use] = WeakKeyDictionary()

@@ -10,6 +10,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from harness.model.errors import GolfError
+from harness.sandbox.launcher import sweep_boxes
 from harness.sandbox.tiers import Sandbox, Tier
 from harness.storage.cache import Cache
 from harness.storage.digests import code_digest, key_of
@@ -36,6 +37,7 @@ def choose_sandbox(
     The cache remembers that a tier has worked. That is safe, since every box checks itself.
     """
     hidden = (*private, os.path.expanduser("~"), str(temporary_folder()))
+    sweep_boxes()
     if wanted == "off":
         return Sandbox("off")
     if wanted != "auto" and wanted not in TIERS:

@@ -4,9 +4,10 @@ import _socket
 import os
 import struct
 import sys
+import threading
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
@@ -26,10 +27,38 @@ _START = "import golf_launcher; golf_launcher.main()"
 Wrapper = Callable[[str], tuple[str, ...]]  # the command that confines it, given its folder
 
 
+class _Home:
+    """One folder holds all of this process's boxes, for as long as there are any."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._held = ExitStack()
+        self._users = 0
+
+    @contextmanager
+    def shared(self) -> Iterator[Path]:
+        with self._lock:
+            if not self._users:
+                self._path = self._held.enter_context(
+                    claims.temporary(temporary_folder(), _NAME, 0o700)
+                )
+            self._users += 1
+        try:
+            yield self._path
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._held.close()
+
+
+_home = _Home()
+
+
 class Launcher:
     def __init__(self, wrapper_for: Wrapper) -> None:
         with ExitStack() as self._cleanup:
-            folder = claims.temporary(temporary_folder(), _NAME, 0o700)
+            folder = claims.temporary(self._cleanup.enter_context(_home.shared()), "{}", 0o700)
             self.root = str(self._cleanup.enter_context(folder))
             for name in ("program", "scratch"):
                 os.mkdir(f"{self.root}/{name}")

@@ -99,6 +99,15 @@ def drafting(path: Path) -> Iterator[Path]:
         raise cannot_write(path, error) from None
 
 
+def require_writable(path: Path) -> None:
+    """Before long work, whose result would otherwise be lost."""
+    if path.is_dir():
+        raise GolfError(f"{shown(path)} is a folder; name a file")
+    if not path.exists() or path.is_file():
+        with drafting(path.resolve()):
+            return
+
+
 def cannot_write(path: Path, error: OSError) -> GolfError:
     return GolfError(f"cannot write {shown(path)}: {error.strerror}; {remedy_for(error)}")
 

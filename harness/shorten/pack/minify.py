@@ -45,14 +45,14 @@ def minify(source: bytes) -> bytes | None:
 
     try:
         with silenced():
-            program = _statements(text)
+            program = statements_in(text)
     except (tokenize.TokenError, SyntaxError):
         return source
     _drop_idle_statements(program, keep_strings="__doc__" in text)
-    if not is_faithful(_render(program)):
+    if not is_faithful(render(program)):
         return source
     _drop_spare_punctuation(program, is_faithful)
-    return min(source, _render(program).encode(), key=len)
+    return min(source, render(program).encode(), key=len)
 
 
 def _tokens(text: str) -> Iterator[tuple[int, str]]:
@@ -73,7 +73,7 @@ def _tokens(text: str) -> Iterator[tuple[int, str]]:
             yield token.type, token.string
 
 
-def _statements(text: str) -> list[Statement]:
+def statements_in(text: str) -> list[Statement]:
     open_blocks: list[list[Statement]] = [[]]
     line: list[str] = []
     for kind, token in _tokens(text + "\n"):
@@ -108,7 +108,7 @@ def _drop_idle_statements(program: list[Statement], keep_strings: bool) -> None:
 
 
 def _drop_spare_punctuation(program: list[Statement], is_faithful: Callable[[str], bool]) -> None:
-    best = _render(program)
+    best = render(program)
     suspects = (
         (tokens, places) for tokens, _ in _walk(program) for places in _spare_looking(tokens)
     )
@@ -116,7 +116,7 @@ def _drop_spare_punctuation(program: list[Statement], is_faithful: Callable[[str
         before = tokens.copy()
         for place in places:
             tokens[place] = ""  # Blanked rather than deleted, so that other places stay put.
-        attempt = _render(program)
+        attempt = render(program)
         if len(attempt) < len(best) and is_faithful(attempt):
             best = attempt
         else:
@@ -137,9 +137,9 @@ def _spare_looking(tokens: list[str]) -> list[tuple[int, ...]]:
     return places
 
 
-def _render(block: list[Statement], depth: int = 0) -> str:
+def render(block: list[Statement], depth: int = 0) -> str:
     lines = []
-    for simple, run in itertools.groupby(block, _is_simple):
+    for simple, run in itertools.groupby(block, is_simple):
         if simple:
             lines.append(";".join(_join(statement.tokens) for statement in run))
         else:
@@ -149,12 +149,12 @@ def _render(block: list[Statement], depth: int = 0) -> str:
 
 def _render_compound(statement: Statement, depth: int) -> str:
     header = _join(statement.tokens)
-    if all(map(_is_simple, statement.block)):
-        return header + _render(statement.block)
-    return header + "\n" + _render(statement.block, depth + 1)
+    if all(map(is_simple, statement.block)):
+        return header + render(statement.block)
+    return header + "\n" + render(statement.block, depth + 1)
 
 
-def _is_simple(statement: Statement) -> bool:
+def is_simple(statement: Statement) -> bool:
     tokens, block = statement
     is_case = tokens[0] == "case" and ":" in tokens
     return not (block or is_case or tokens[0] in COMPOUND_STARTS)
@@ -162,10 +162,10 @@ def _is_simple(statement: Statement) -> bool:
 
 def _join(tokens: list[str]) -> str:
     pairs = itertools.pairwise(["", *filter(None, tokens)])
-    return "".join(" " * _would_merge(left, right) + right for left, right in pairs)
+    return "".join(" " * would_merge(left, right) + right for left, right in pairs)
 
 
-def _would_merge(left: str, right: str) -> bool:
+def would_merge(left: str, right: str) -> bool:
     if NUMBER.match(left):
         starts_octal = left == "0" and right == "or"
         extends_hex = left[:2].lower() == "0x" and right[0] in "aef"

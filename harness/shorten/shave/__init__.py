@@ -1,0 +1,1 @@
+"""Shaving: a search for a shorter Python source, in which the judge has the last word."""
