@@ -29,11 +29,8 @@ class Runtime(Struct, frozen=True):
     searched: tuple[str, ...] = ()  # for modules
     packages: tuple[str, ...] = ()  # folders of what is not the standard library
     env: dict[str, str] = {}
+    prefix: str = ""  # the folder above its bin
     fingerprint: bytes = b""  # changes with an upgrade, or a package installed for it
-
-    @property
-    def prefix(self) -> str:
-        return _prefix_of(self.program)
 
     def needs(self, packages: bool = True) -> Needs:
         return Needs(self.readable, self.searched, () if packages else self.packages)
@@ -155,7 +152,7 @@ def _probe(language: Language, program: str) -> Runtime:
     path = ":".join(dict.fromkeys([os.path.dirname(program), *_SYSTEM_PATH]))
     env = {"PATH": path} | dict(setting.split("=", 1) for setting in told("env"))
     paths = tuple(dict.fromkeys(readable)), tuple(told("read")), tuple(told("packages"))
-    runtime = Runtime(version[0], program, compiler, *paths, env)
+    runtime = Runtime(version[0], program, compiler, *paths, env, _prefix_of(program))
     return replace(runtime, fingerprint=_fingerprint(runtime))
 
 

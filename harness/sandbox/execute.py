@@ -122,7 +122,7 @@ class Execution:
         for pipe in self._pipes:
             poller.register(pipe, select.POLLIN)
         while not self._ending:
-            self._serve_until(time.monotonic() + _SAMPLE_SECONDS)
+            self._serve_until(time.monotonic() + min(_SAMPLE_SECONDS, box.limits.seconds / 3))
             if not self._ending:
                 self._check_progress()
         # What the program left running may finish its output, but is not waited for long.

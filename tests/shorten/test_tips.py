@@ -29,7 +29,8 @@ AWKWARD = [
     "def f(a):\n x=yield a,1\n yield from b\n f((yield))\n return*a,1\nclass A:\n def f(s):raise B",
     "try:a\nexcept(A,B)as c:del d,e[0]\nelse:f\nfinally:g",
     "with a as b:\n for c in d:e\n else:f",
-    "if a:b\nelif c:\n if d:e\nelse:\n while f:g\n else:h\nmatch a:\n case[1,*b]:c\nimport a.b as c",
+    "if a:b\nelif c:\n if d:e\nelse:\n while f:g\n else:h",
+    "match a:\n case[1,*b]:c\nimport a.b as c",
     "@a\ndef f():global b\nasync def g():await a\nassert a,b\na@=b@c",
 ]
 

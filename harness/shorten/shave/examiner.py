@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.model.errors import GolfError
-from harness.model.hole import Case, PlannedCase, opened
+from harness.model.hole import Case, opened
 from harness.model.job import Unwanted
 from harness.model.results import Result
 from harness.model.solution import Solution
@@ -17,12 +17,14 @@ from harness.referee.luck import STRICT, USUAL, Rigour
 from harness.referee.plan import Plan
 from harness.referee.referee import Referee
 from harness.referee.screen import Screen
+from harness.runners.warmth import FEWEST_INPUTS
 from harness.shorten.shave.unseen import unseen_cases
 from harness.shorten.shave.versions import Version
 
 _ONCE = Rigour(remember=False)
 _TIMED = replace(USUAL, remember=False, keep_runs=True)
 _SCREENING_SECONDS = 0.1  # for the cases of one plan that every candidate meets
+_SLACK_SECONDS = 0.015
 _A_RUN = 0.002  # seconds, besides the program's own
 _FIRST_ROUND = 24  # unseen cases
 _ROUND_SECONDS = 0.4
@@ -112,37 +114,44 @@ class Examiner:
     def _time_limit(self) -> float:
         """A candidate may be slower than the original, but not come near the hole's limit."""
         allowed = self._referee.terms.time_limit or self._plan.hole.settings.time_limit
-        return min(3 * self._slowest + 0.04, max(allowed / 2, 1.2 * self._slowest))
+        return min(3 * self._slowest + _SLACK_SECONDS, max(allowed / 2, 1.2 * self._slowest))
 
     def _screen_on(self, plan: Plan, rigour: Rigour = _TIMED, every_case: bool = False) -> Result:
         """Add cases to the screens, once the original has passed them and shown what they cost."""
         result = self._referee.judge(plan, self._original, rigour)
         if result.failure:
             raise OriginalFails(replace(result, runs=()))
-        seconds, sizes = (
-            [run.seconds for run in result.runs],
-            [len(run.output) for run in result.runs],
-        )
-        total = sum if plan.protocol.shares_process else max
-        self._slowest = max(self._slowest, total(seconds))
-        self._longest = max(self._longest, sum(sizes))
-        every_case |= plan.protocol.shares_process
-        added = [*plan.cases] if every_case else self._affordable(plan.cases, seconds)
+        seconds, shared = [run.seconds for run in result.runs], plan.protocol.shares_process
+        places = range(len(seconds)) if every_case or shared else self._affordable(seconds)
         known = self._quick.get(plan.hole.pasted)
-        cases = [*(known.cases if known else ()), *added]
+        cases = [*(known.cases if known else ()), *(opened(plan.cases[n]) for n in places)]
         self._quick[plan.hole.pasted] = replace(
-            plan, cases=cases, hash_seeds=[*plan.hash_seeds[:1]] * len(cases)
+            plan, cases=cases, hash_seeds=[plan.hash_seeds[0]] * len(cases)
         )
+        if shared:  # one process meets every case
+            self._slowest += sum(seconds)
+        else:
+            slowest = opened(plan.cases[max(places, key=seconds.__getitem__)])
+            self._slowest = max(self._slowest, self._seconds_warm(plan, slowest))
+        self._longest += sum(len(result.runs[n].output) for n in places)
         limits = self._time_limit, 8 * self._longest + 4096
         self._screens = [
             Screen(self._referee, one, self._original, *limits) for one in self._quick.values()
         ]
         return replace(result, runs=())
 
-    def _affordable(self, cases: Sequence[PlannedCase], seconds: Sequence[float]) -> list[Case]:
-        chosen, room = [seconds.index(min(seconds))], _SCREENING_SECONDS
-        for place in self._random.sample(range(len(cases)), len(cases)):
-            if (cost := seconds[place] + _A_RUN) < room and place not in chosen:
-                chosen.append(place)
+    def _seconds_warm(self, plan: Plan, case: Case) -> float:
+        """In a fresh interpreter, a short run is mostly start-up."""
+        screen = Screen(self._referee, plan, self._original)
+        for _ in range(FEWEST_INPUTS):
+            if (seconds := screen.run(self._original, case).seconds) > _SCREENING_SECONDS:
+                break
+        return seconds
+
+    def _affordable(self, seconds: Sequence[float]) -> list[int]:
+        chosen, room = {seconds.index(min(seconds))}, _SCREENING_SECONDS
+        for place in self._random.sample(range(len(seconds)), len(seconds)):
+            if (cost := seconds[place] + _A_RUN) < room:
+                chosen.add(place)
                 room -= cost
-        return [opened(cases[place]) for place in sorted(chosen)]
+        return sorted(chosen)

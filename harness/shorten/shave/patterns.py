@@ -11,6 +11,7 @@ from harness.shorten.shave.tree import (
     Block,
     block,
     changed,
+    children,
     constant,
     fields,
     integer,
@@ -30,6 +31,8 @@ _FITS: dict[str, Callable[[Any], bool]] = {
     **dict.fromkeys("ST", lambda node: isinstance(node, ast.Constant) and type(node.value) is str),
 }
 _RUNS = {"G", "O", "P", "R", "X", "Y", "Z"}
+_STAND_INS = {*_FITS, *_RUNS, None, ast.Name, ast.Expr, ast.Starred, ast.keyword, ast.MatMult}
+_STAND_INS |= {ast.arg, ast.Constant}  # of `*P` for parameters, and of a range's defaults
 _OPPOSITES = {
     ast.Eq: ast.NotEq,
     ast.Lt: ast.GtE,
@@ -66,8 +69,11 @@ class Rewrite:
         ]
         self._before, *self._afters = forms
         self.kind: type = type(self._before)
+        self._needs = _signs_in(self._before) - _STAND_INS
 
     def __call__(self, node: Any, fresh: str) -> Iterator[ast.AST]:
+        if not self._needs <= _signs_in(node):
+            return
         if not isinstance(node, Block):
             for found in _match(self._before, node, {"Q": name(fresh)}):
                 yield from self._results(found)
@@ -108,6 +114,17 @@ def _parsed(text: str) -> Block:
     program = parse(text)
     assert program, f"{text!r} is not Python"
     return program.block
+
+
+def _signs_in(node: ast.AST) -> frozenset[object]:
+    """The kinds of node and the names within it. Most rewrites are ruled out by these alone."""
+    own = vars(node)
+    if "signs" not in own:
+        ops = [own["op"]] if "op" in own else own.get("ops", [])
+        here = frozenset([type(node), *map(type, ops), own.get("id") or own.get("attr")])
+        own["signs"] = here.union(*(_signs_in(child) for *_, child in children(node)))
+    signs: frozenset[object] = own["signs"]
+    return signs
 
 
 def _run_named(item: Any) -> str:

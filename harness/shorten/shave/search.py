@@ -1,33 +1,27 @@
-"""Best-first search over edits, on every worker.
+"""The search: its caller's thread makes edits, and every worker runs them.
 
-A version that beats the best is run. One that does not may still open the way for one that does,
-so the tips are tried on it too, before it is ever run. An edit that has failed once waits longer.
+It takes each gain as it comes. When there has been none for a while, it goes back to before one of
+its steps and does without that, since an early gain may stand in the way of a larger one.
 """
 
 import heapq
 import random
 import sys
 import threading
-from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 
 from harness.model.errors import Cancelled
 from harness.model.job import Unwanted
-from harness.referee.pool import Pool
+from harness.referee.pool import Pool, results
 from harness.shorten.pack import syntax
-from harness.shorten.shave.tips import all_tips
+from harness.shorten.shave.agenda import Agenda, Experience
 from harness.shorten.shave.versions import Edit, Version, successors, tidied
 
-# How long a piece of work waits, in the unit of a tip's cost.
-_FOR_A_CHAR = 0.25  # over the best
-_FOR_A_DETOUR = 0.8  # for each step since the best
-_FOR_A_FAILURE = 3
-_FOR_A_LOOK = 1.2  # for each time that an edit has opened nothing
-_FOR_A_PLATEAU = 2.5  # to run what is no shorter, so that guesses can be made on it
-_LONGEST_DETOUR = 16  # chars
-_SWITCH_SECONDS = 5e-5  # or a worker that makes edits would hold up each system call of the others
+_PATIENCE = 400  # runs without a gain on the best, before a step is taken back
+_PATIENCE_AWAY = 60  # and without a gain on another line, before it is given up
+_EXCURSIONS = 4  # between two turns on the best
+_SWITCH_SECONDS = 5e-5  # or making edits would hold up each system call of the workers
 
 
 class Search:
@@ -38,154 +32,147 @@ class Search:
         passes: Callable[[str, Unwanted], bool],
         seed: int,
     ) -> None:
-        self.best = self._base = Version(original, passed=True)
+        self.best = Version(original, passed=True)
         self.tried = 0
-        self._length, self._passes, self._random = length, passes, random.Random(seed)
-        self._costs = sorted({tip.cost for tip in all_tips()})
-        self._waits: defaultdict[Edit, float] = defaultdict(float)
-        self._proven: set[Edit] = set()
-        self._only_proven = False
+        self._length, self._passes, self._dice = length, passes, random.Random(seed)
+        self._known = Experience()
+        self._verdicts = {original: True}
         self._turn = threading.Condition()
-        self._busy = 0
-        self._is_editing = False
-        self._forget()
+        self._running = self._in_vain = self._excursions = 0
+        self._is_over = self._only_proven = False
+        self._agenda = self._home = self._agenda_for(self.best)
 
-    def begin(self, unwanted: Unwanted) -> None:
-        with suppress(Cancelled):
-            for version in tidied(self.best):
-                self.tried += version.text != self._base.text
-                if version.text != self._base.text and not self._passes(version.text, unwanted):
-                    break
-                self._adopt(version)
+    def begin(self) -> None:
+        for version in tidied(self.best):
+            if not self._verdict_on(version.text, lambda: False):
+                break
+            version.passed = True
+            self._go_home(version)
 
     def run(self, pool: Pool, workers: int, unwanted: Unwanted, only_proven: bool = False) -> bool:
         """Whether anything is left to try. `only_proven` keeps to edits that have passed before."""
-        usual, self._only_proven = sys.getswitchinterval(), only_proven
+        usual, self._is_over = sys.getswitchinterval(), False
+        self._only_proven = self._agenda.only_proven = only_proven
         sys.setswitchinterval(_SWITCH_SECONDS)
+        tasks = pool.start(lambda _: self._run_edits(), range(workers))
         try:
-            pool.map(lambda _: self._work(unwanted), range(workers))
+            self._make_edits(unwanted)
         finally:
+            self._end()
             sys.setswitchinterval(usual)
-        return bool(self._to_run or self._to_edit)
+        results(tasks)
+        return bool(self._home.to_run or self._home.to_edit)
 
     def retreat(self, wrong: Version) -> None:
         """To the last version before one that should not have passed."""
-        line = wrong.lineage()
-        kept = max(n for n, version in enumerate(line[:-1]) if version.passed)
-        self._proven -= {version.edit for version in line[kept + 1 :]}
-        self._waits[wrong.edit] += 99 * _FOR_A_FAILURE
-        self.best = min((one for one in line[: kept + 1] if one.passed), key=self._size)
-        self._adopt(line[kept])
+        *earlier, _ = (version for version in wrong.lineage() if version.passed)
+        self._known.banned.add(wrong.edit)
+        self._verdicts = {text: False for text, passed in self._verdicts.items() if not passed}
+        self.best = min(earlier, key=self._size)
+        self._go_home(earlier[-1])
 
     def _size(self, version: Version) -> int:
         return self._length(version.text)
 
-    def _forget(self) -> None:
-        self._to_run: list[tuple[float, float, Version]] = []
-        self._to_edit: list[tuple[float, float, Version, int]] = []
-        self._seen: set[str] = set()
-        self._offered: set[Edit] = set()
+    def _agenda_for(self, version: Version, avoided: set[Edit] | None = None) -> Agenda:
+        agenda = Agenda(version, self._length, self._known, self._dice)
+        agenda.avoided, agenda.only_proven, self._in_vain = avoided or set(), self._only_proven, 0
+        return agenda
 
-    def _adopt(self, version: Version) -> None:
-        version.passed, self._base = True, version
+    def _go_home(self, version: Version) -> None:
         self.best = min(self.best, version, key=self._size)
-        self._forget()
-        self._seen.add(version.text)
-        for cost in self._costs if version.tree else ():
-            heapq.heappush(self._to_edit, (cost - 0.1, self._random.random(), version, cost))
+        self._agenda = self._home = self._agenda_for(version)
+        self._excursions = 0
 
-    def _work(self, unwanted: Unwanted) -> None:
-        while not unwanted() and (step := self._next_step(unwanted)):
-            try:
-                step()
-            except Cancelled:
-                return
-            finally:
-                with self._turn:
-                    self._busy -= 1
-                    self._turn.notify_all()
+    def _change_line(self) -> None:
+        """Away from the best, by way of another line; or back to it, where it was left."""
+        steps = [one for one in self._home.base.lineage() if one.parent and one.parent.tree]
+        if not steps or self._excursions == _EXCURSIONS:
+            self._agenda, self._in_vain, self._excursions = self._home, 0, 0
+            return
+        self._excursions += 1
+        undone = self._dice.choice(steps)
+        *_, start = (one for one in undone.lineage()[:-1] if one.passed)
+        self._agenda = self._agenda_for(start, {undone.edit})
 
-    def _next_step(self, unwanted: Unwanted) -> Callable[[], None] | None:
-        """Making edits holds the interpreter's lock, so one worker at a time does that."""
+    def _end(self) -> None:
         with self._turn:
-            while not (self._to_run or (self._to_edit and not self._is_editing)):
-                if not self._busy:
-                    return None
-                self._turn.wait()
-            self._busy += 1
-            may_edit = self._to_edit and not self._is_editing
-            if may_edit and not (self._to_run and self._to_run[0][0] < self._to_edit[0][0]):
-                self._is_editing = True
-                return partial(self._edit, *heapq.heappop(self._to_edit)[2:], self._base, unwanted)
-            return partial(self._try, heapq.heappop(self._to_run)[2], self._base, unwanted)
+            self._is_over = True
+            self._turn.notify_all()
 
-    def _edit(self, version: Version, cost: int, base: Version, unwanted: Unwanted) -> None:
-        found: list[Version] = []
-        try:
+    def _make_edits(self, unwanted: Unwanted) -> None:
+        while not (self._is_over or unwanted()):
+            with self._turn:
+                agenda, is_home = self._agenda, self._agenda is self._home
+                is_spent = not (agenda.to_run or agenda.to_edit or self._running)
+                if is_spent and is_home:
+                    return
+                if is_spent or (
+                    self._in_vain > (_PATIENCE if is_home else _PATIENCE_AWAY)
+                    and not self._only_proven
+                ):
+                    self._change_line()
+                    continue
+                if not agenda.wants_edits:
+                    self._turn.wait(0.1)
+                    continue
+                *_, version, cost = heapq.heappop(agenda.to_edit)
+            made = []
             with suppress(RecursionError):
-                for new in successors(version, cost, only_new=version is not base):
-                    if self._base is not base or unwanted():
+                for new in successors(version, cost, only_new=version is not agenda.base):
+                    made.append(new)
+                    if agenda not in (self._agenda, self._home) or unwanted():
                         break
-                    found.append(new)
+            with self._turn:
+                agenda.add(version, made)
+                self._turn.notify_all()
+
+    def _run_edits(self) -> None:
+        try:
+            while taken := self._next_to_run():
+                try:
+                    self._note(*taken, self._verdict_on(taken[1].text, lambda: self._is_over))
+                except Cancelled:
+                    return
+                finally:
+                    with self._turn:
+                        self._running -= 1
+                        self._turn.notify_all()
         finally:
-            self._is_editing = False
+            self._end()
+
+    def _next_to_run(self) -> tuple[Agenda, Version] | None:
         with self._turn:
-            if self._base is base:
-                self._waits[version.edit] += _FOR_A_LOOK * (not version.passed)
-                self._queue(version, found)
+            while not self._is_over:
+                if not (agenda := self._agenda).to_run:
+                    self._turn.wait()
+                # With the lock held, since silencing the parser is not safe in two threads.
+                elif syntax.parse((version := heapq.heappop(agenda.to_run)[2]).text):
+                    self._running += 1
+                    return agenda, version
+                else:
+                    self._turn.notify_all()
+            return None
 
-    def _queue(self, version: Version, found: list[Version]) -> None:
-        target, delay = self._size(self._base), self._delay_of(version)
-        old = self._offered.copy() if version is not self._base else ()
-        for new in found:
-            assert new.tip
-            over = self._size(new) - target
-            is_known = new.text in self._seen or (new.edit in old and over >= 0)
-            if (
-                is_known
-                or over > _LONGEST_DETOUR
-                or (self._only_proven and new.edit not in self._proven)
-            ):
-                continue
-            self._seen.add(new.text)
-            self._offered.add(new.edit)
-            turn = new.tip.cost + self._waits[new.edit] + _FOR_A_FAILURE * (new.edit in old)
-            if over < 0:
-                turn = -9 if new.edit in self._proven else turn + delay / 2 - 0.5
-                self._push(turn + max(over, -20) * (0.01 if new.tip.cost else 0.02), new)
-                continue
-            if not new.tip.cost:
-                turn_to_edit = -9 if self._only_proven else self._delay_of(new)
-                heapq.heappush(self._to_edit, (turn_to_edit, self._random.random(), new, 0))
-            if over <= (0 if new.tip.cost else 3):
-                self._push(new.tip.cost + self._delay_of(new) + _FOR_A_PLATEAU, new)
+    def _verdict_on(self, text: str, unwanted: Unwanted) -> bool:
+        if text not in self._verdicts:
+            passed = self._passes(text, unwanted)
+            with self._turn:
+                self._verdicts[text] = passed
+                self.tried += 1
+                self._in_vain += 1
+        return self._verdicts[text]
 
-    def _push(self, turn: float, version: Version) -> None:
-        heapq.heappush(self._to_run, (turn, self._random.random(), version))
-
-    def _delay_of(self, version: Version) -> float:
-        delay, step = _FOR_A_CHAR * (self._size(version) - self._size(self._base)), version
-        while step.parent and step is not self._base:
-            delay, step = delay + _FOR_A_DETOUR + self._waits[step.edit], step.parent
-        return delay
-
-    def _try(self, version: Version, base: Version, unwanted: Unwanted) -> None:
-        with self._turn:  # silencing the parser is not safe in two threads
-            if not syntax.parse(version.text):
-                return
-        passed = self._passes(version.text, unwanted)
+    def _note(self, agenda: Agenda, version: Version, passed: bool) -> None:
         with self._turn:
-            self.tried += 1
+            version.passed, size = passed, self._size(version)
             if not passed:
-                self._waits[version.edit] += _FOR_A_FAILURE
-            elif self._size(version) < self._size(base):
-                self._proven |= {one.edit for one in version.lineage()}
-                self._waits[version.edit] = 0
-                if self._size(version) < self._size(self._base):
-                    self._adopt(version)
-            elif self._base is base:
-                version.passed = True
-                self._waits[version.edit] += _FOR_A_LOOK / 2
-                for cost in self._costs[not (version.tip and version.tip.cost) :]:
-                    turn = self._delay_of(version) + cost + (_FOR_A_PLATEAU if cost else 0) / 2
-                    heapq.heappush(self._to_edit, (turn, self._random.random(), version, cost))
+                agenda.note_failure(version)
+            elif size >= agenda.size:
+                agenda.note_plateau(version)
+            else:
+                self._known.proven |= {one.edit for one in version.since(agenda.base)}
+                if size < self._home.size:
+                    self._go_home(version)
+                elif agenda is self._agenda:
+                    self._agenda = self._agenda_for(version, agenda.avoided)

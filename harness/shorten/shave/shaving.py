@@ -123,7 +123,7 @@ class _Session:
     def hold(self) -> None:
         search, seconds = self._search, self._wishes.seconds
         self._referee.audience.expect(seconds * (1 + _PROOF_SHARE * bool(self._examiner.unseen)))
-        search.begin(lambda: False)
+        search.begin()
         is_open, checked = True, search.best
         while is_open and not self._is_over(self._deadline):
             pause = (

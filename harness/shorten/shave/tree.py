@@ -131,8 +131,13 @@ def replaced(node: Node, path: Path, *new: ast.AST | None) -> Node:
 
 def is_target(path: Path) -> bool:
     """Whether what lies there is assigned to."""
-    steps = [field for field, _ in path if field != "elts"]
-    return bool(steps) and steps[-1] in ("target", "targets")
+    steps = [field for field, _ in path[-4:]]
+    if steps[-2:] == ["elts", "value"]:  # as in *a,b=c
+        steps.pop()
+    return next((field for field in reversed(steps) if field != "elts"), "") in (
+        "target",
+        "targets",
+    )
 
 
 def values_in(node: ast.AST) -> Iterator[tuple[Path, ast.expr]]:

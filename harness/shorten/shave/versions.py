@@ -32,6 +32,13 @@ class Version(Struct, eq=False):
         edit = self.text[start : len(self.text) - end], text[start : len(text) - end]
         return Version(text, tree, self, tip, edit)
 
+    def since(self, earlier: "Version") -> "Iterator[Version]":
+        """This one and those before it, back to but without the earlier one."""
+        version = self
+        while version.parent and version is not earlier:
+            yield version
+            version = version.parent
+
     def lineage(self) -> "list[Version]":
         """From the original to this one."""
         line = [self]

@@ -50,10 +50,12 @@ def delete(node: Any, _: str) -> Iterator[ast.AST]:
         elif isinstance(child, Block) and field == "orelse":
             yield replaced(node, step, block())
     if isinstance(node, ast.Compare) and len(node.ops) > 1:
-        yield changed(node, ops=node.ops[:-1], comparators=node.comparators[:-1])
-        yield changed(
-            node, left=node.comparators[0], ops=node.ops[1:], comparators=node.comparators[1:]
-        )
+        operands = [node.left, *node.comparators]
+        for gone, link in product(range(len(operands)), range(len(node.ops))):
+            if gone - link in (0, 1):
+                left, *others = operands[:gone] + operands[gone + 1 :]
+                ops = node.ops[:link] + node.ops[link + 1 :]
+                yield changed(node, left=left, ops=ops, comparators=others)
 
 
 @tip(ast.expr, ("print(abs(2))", "print(2)"), cost=1)
