@@ -19,6 +19,7 @@ from harness.shorten.shave.versions import Version, successors, tidied
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::SyntaxWarning")
 
 PROGRAMS = sorted([*ROOT.glob("benchmarks/practice/*.py"), *ROOT.glob("cases/*/reference.py")])
+GATHERS = "a=[]\nfor i in b:a+=[len(a)+i]\nprint(a)"
 AWKWARD = [
     "a=(b,);c=[(d:=1),*e];f(*(g or h),i=(j:=2),**k);l[(m,n)];o[p:q,::r];(-1)**-s**t;(1).real",
     "a=(lambda:1)if(b if c else d)else lambda e,/,f=1,*g,h,i=2,**j:(k,l)",
@@ -87,7 +88,7 @@ def test_printing_keeps_the_meaning_of_real_programs():
 
 def test_tips_meet_each_others_results_without_fault():
     dice, unparsed, made = random.Random(1), 0, 0
-    for text in dice.sample([path.read_text() for path in PROGRAMS], 8) + AWKWARD:
+    for text in dice.sample([path.read_text() for path in PROGRAMS], 8) + AWKWARD + [GATHERS]:
         *_, version = tidied(Version(text))
         for cost in (0, 1, 0, 2, 0):
             found = [*successors(version, cost, False)] or [version]

@@ -9,13 +9,14 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from harness.shorten.shave.tips import all_tips
+from harness.shorten.shave.tips import Tip, all_tips
 from harness.shorten.shave.versions import Edit, Version
 
 # How long a piece of work waits, in the unit of a tip's cost.
 _FOR_A_CHAR = 0.25  # over the base
 _FOR_A_DETOUR = 0.8  # for each step since the base
 _FOR_A_FAILURE = 3
+_FOR_AN_OLD_FAILURE = 1.1  # at most, on the best version
 _FOR_A_LOOK = 1.2  # for each time that an edit has opened nothing
 _FOR_A_PLATEAU = 2.5  # to run what is no shorter, so that guesses can be made on it
 _AT_ONCE = -9
@@ -37,8 +38,8 @@ class Agenda:
         self, base: Version, length: Callable[[str], int], known: Experience, dice: random.Random
     ) -> None:
         self.base, self.size = base, length(base.text)
-        self.avoided: set[Edit] = set()
-        self.only_proven = False
+        self.put_off: Tip | None = None
+        self.only_proven = self.is_thorough = False
         self.to_run: list[tuple[float, float, Version]] = []
         self.to_edit: list[tuple[float, float, Version, int]] = []  # with the cost of the tips
         self._length, self._known, self._dice = length, known, dice
@@ -64,7 +65,10 @@ class Agenda:
             self._seen.add(new.text)
             self._offered.add(new.edit)
             if over < 0:
-                turn = cost + known.waits[new.edit] + _FOR_A_FAILURE * (new.edit in old) + delay / 2
+                wait = known.waits[new.edit]
+                if self.is_thorough and parent is self.base:  # other steps may have made it right
+                    wait = min(wait, _FOR_AN_OLD_FAILURE)
+                turn = cost + wait + _FOR_A_FAILURE * (new.edit in old) + delay / 2
                 has_worked = all(one.edit in known.proven for one in new.since(self.base))
                 self._run_at((_AT_ONCE if has_worked else turn - 0.5) + max(over, -20) / 50, new)
                 continue
@@ -87,7 +91,7 @@ class Agenda:
             )
 
     def _is_wanted(self, new: Version) -> bool:
-        if new.text in self._seen or new.edit in self._known.banned or new.edit in self.avoided:
+        if new.text in self._seen or new.edit in self._known.banned or new.tip is self.put_off:
             return False
         return not self.only_proven or new.edit in self._known.proven
 

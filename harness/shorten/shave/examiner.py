@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.model.errors import GolfError
-from harness.model.hole import Case, opened
+from harness.model.hole import opened
 from harness.model.job import Unwanted
 from harness.model.results import Result
 from harness.model.solution import Solution
@@ -17,7 +17,6 @@ from harness.referee.luck import STRICT, USUAL, Rigour
 from harness.referee.plan import Plan
 from harness.referee.referee import Referee
 from harness.referee.screen import Screen
-from harness.runners.warmth import FEWEST_INPUTS
 from harness.shorten.shave.unseen import unseen_cases
 from harness.shorten.shave.versions import Version
 
@@ -130,23 +129,16 @@ class Examiner:
         )
         if shared:  # one process meets every case
             self._slowest += sum(seconds)
-        else:
+        else:  # timed again, since in a fresh interpreter a short run is mostly start-up
             slowest = opened(plan.cases[max(places, key=seconds.__getitem__)])
-            self._slowest = max(self._slowest, self._seconds_warm(plan, slowest))
+            run = Screen(self._referee, plan, self._original).run(self._original, slowest)
+            self._slowest = max(self._slowest, run.seconds)
         self._longest += sum(len(result.runs[n].output) for n in places)
         limits = self._time_limit, 8 * self._longest + 4096
         self._screens = [
             Screen(self._referee, one, self._original, *limits) for one in self._quick.values()
         ]
         return replace(result, runs=())
-
-    def _seconds_warm(self, plan: Plan, case: Case) -> float:
-        """In a fresh interpreter, a short run is mostly start-up."""
-        screen = Screen(self._referee, plan, self._original)
-        for _ in range(FEWEST_INPUTS):
-            if (seconds := screen.run(self._original, case).seconds) > _SCREENING_SECONDS:
-                break
-        return seconds
 
     def _affordable(self, seconds: Sequence[float]) -> list[int]:
         chosen, room = {seconds.index(min(seconds))}, _SCREENING_SECONDS

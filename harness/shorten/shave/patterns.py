@@ -31,7 +31,16 @@ _FITS: dict[str, Callable[[Any], bool]] = {
     **dict.fromkeys("ST", lambda node: isinstance(node, ast.Constant) and type(node.value) is str),
 }
 _RUNS = {"G", "O", "P", "R", "X", "Y", "Z"}
-_STAND_INS = {*_FITS, *_RUNS, None, ast.Name, ast.Expr, ast.Starred, ast.keyword, ast.MatMult}
+_STAND_INS: set[object] = {
+    *_FITS,
+    *_RUNS,
+    None,
+    ast.Name,
+    ast.Expr,
+    ast.Starred,
+    ast.keyword,
+    ast.MatMult,
+}
 _STAND_INS |= {ast.arg, ast.Constant}  # of `*P` for parameters, and of a range's defaults
 _OPPOSITES = {
     ast.Eq: ast.NotEq,

@@ -1,7 +1,7 @@
 """The search: its caller's thread makes edits, and every worker runs them.
 
 It takes each gain as it comes. When there has been none for a while, it goes back to before one of
-its steps and does without that, since an early gain may stand in the way of a larger one.
+its steps and puts that tip off, since an early gain may stand in the way of a larger one.
 """
 
 import heapq
@@ -16,11 +16,12 @@ from harness.model.job import Unwanted
 from harness.referee.pool import Pool, results
 from harness.shorten.pack import syntax
 from harness.shorten.shave.agenda import Agenda, Experience
-from harness.shorten.shave.versions import Edit, Version, successors, tidied
+from harness.shorten.shave.tips import Tip
+from harness.shorten.shave.versions import Version, successors, tidied
 
 _PATIENCE = 400  # runs without a gain on the best, before a step is taken back
-_PATIENCE_AWAY = 60  # and without a gain on another line, before it is given up
-_EXCURSIONS = 4  # between two turns on the best
+_PATIENCE_AWAY = 40  # and without a gain on another line, before it is given up
+_EXCURSIONS = 3  # between two turns on the best
 _SWITCH_SECONDS = 5e-5  # or making edits would hold up each system call of the workers
 
 
@@ -74,18 +75,22 @@ class Search:
     def _size(self, version: Version) -> int:
         return self._length(version.text)
 
-    def _agenda_for(self, version: Version, avoided: set[Edit] | None = None) -> Agenda:
+    def _agenda_for(self, version: Version, put_off: Tip | None = None) -> Agenda:
         agenda = Agenda(version, self._length, self._known, self._dice)
-        agenda.avoided, agenda.only_proven, self._in_vain = avoided or set(), self._only_proven, 0
+        agenda.put_off, agenda.only_proven, self._in_vain = put_off, self._only_proven, 0
         return agenda
 
     def _go_home(self, version: Version) -> None:
         self.best = min(self.best, version, key=self._size)
         self._agenda = self._home = self._agenda_for(version)
+        self._home.is_thorough = True
         self._excursions = 0
 
     def _change_line(self) -> None:
         """Away from the best, by way of another line; or back to it, where it was left."""
+        if self._agenda.put_off:
+            self._agenda = self._agenda_for(self._agenda.base)
+            return
         steps = [one for one in self._home.base.lineage() if one.parent and one.parent.tree]
         if not steps or self._excursions == _EXCURSIONS:
             self._agenda, self._in_vain, self._excursions = self._home, 0, 0
@@ -93,7 +98,7 @@ class Search:
         self._excursions += 1
         undone = self._dice.choice(steps)
         *_, start = (one for one in undone.lineage()[:-1] if one.passed)
-        self._agenda = self._agenda_for(start, {undone.edit})
+        self._agenda = self._agenda_for(start, undone.tip)
 
     def _end(self) -> None:
         with self._turn:
@@ -119,7 +124,7 @@ class Search:
                 *_, version, cost = heapq.heappop(agenda.to_edit)
             made = []
             with suppress(RecursionError):
-                for new in successors(version, cost, only_new=version is not agenda.base):
+                for new in successors(version, cost, version is not agenda.base, Exception):
                     made.append(new)
                     if agenda not in (self._agenda, self._home) or unwanted():
                         break
@@ -146,7 +151,6 @@ class Search:
             while not self._is_over:
                 if not (agenda := self._agenda).to_run:
                     self._turn.wait()
-                # With the lock held, since silencing the parser is not safe in two threads.
                 elif syntax.parse((version := heapq.heappop(agenda.to_run)[2]).text):
                     self._running += 1
                     return agenda, version
@@ -175,4 +179,4 @@ class Search:
                 if size < self._home.size:
                     self._go_home(version)
                 elif agenda is self._agenda:
-                    self._agenda = self._agenda_for(version, agenda.avoided)
+                    self._agenda = self._agenda_for(version, agenda.put_off)

@@ -17,7 +17,7 @@ from harness.referee.referee import Referee
 from harness.shorten.pack import syntax
 from harness.shorten.shave.examiner import Examiner, OriginalFails
 from harness.shorten.shave.search import Search
-from harness.shorten.shave.tips import Tip
+from harness.shorten.shave.tips import LAYOUT, SPELLING, Tip
 from harness.shorten.shave.tree import parse
 from harness.shorten.shave.versions import Version
 from harness.text import is_utf8
@@ -62,7 +62,8 @@ def shave(referee: Referee, plan: Plan, solution: Solution, wishes: Wishes) -> S
         _refuse_unreadable(solution, text)
         length = len if wishes.by == "chars" else lambda text: len(text.encode(errors="replace"))
         search = Search(text, length, examiner.passes, wishes.seed)
-        _Session(referee, examiner, search, wishes).hold()
+        with syntax.silenced():  # for every thread, since each cannot safely do it for itself
+            _Session(referee, examiner, search, wishes).hold()
     except OriginalFails as failure:
         return Shaved(original=failure.result)
     kind = examiner.unseen.kind if examiner.unseen else ""
@@ -175,7 +176,10 @@ def _steps(best: Version, length: Callable[[str], int], doubtful: bool) -> Itera
     last, *later = best.lineage()
     tips: list[Tip] = []
     for previous, version in pairwise([last, *later]):
-        tips += [version.tip] if version.tip and version.text != previous.text else []
+        is_idle = version.tip in (LAYOUT, SPELLING) and length(version.text) >= length(
+            previous.text
+        )
+        tips += [version.tip] if version.tip and not is_idle else []
         if version.passed and (saved := length(last.text) - length(version.text)) > 0:
             unproven = doubtful and not all(tip.sure for tip in tips)
             yield Step(tuple(dict.fromkeys(tips)), saved, last.text, version.text, unproven)

@@ -55,20 +55,25 @@ def tidied(original: Version) -> Iterator[Version]:
         yield minified.then(SPELLING, text_of(tree), tree)
 
 
-def successors(version: Version, cost: int, only_new: bool) -> Iterator[Version]:
-    """What the tips of this cost make of it. `only_new` passes over what its parent had too."""
+def successors(
+    version: Version, cost: int, only_new: bool, forgiven: type[Exception] = Unprintable
+) -> Iterator[Version]:
+    """What the tips of this cost make of it. `only_new` passes over what its parent had too.
+
+    A rule that raises a `forgiven` error only loses its turn.
+    """
     assert version.tree
     tree, before = version.tree, version.parent and version.parent.tree
     old = {id(node) for _, node in places(before)} if before and only_new else set()
     fresh = _unused_name(tree, version.text)
     for path, node in places(tree, lambda node: id(node) in old):
         for tip, rule in rules_for(node, cost):
-            for new in rule(node, fresh):
-                try:
+            try:
+                for new in rule(node, fresh):
                     edited = replaced(tree, path, new)
                     yield version.then(tip, text_of(edited), edited)
-                except Unprintable:
-                    continue
+            except forgiven:
+                continue
 
 
 def _unused_name(tree: Program, text: str) -> str:

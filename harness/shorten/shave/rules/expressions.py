@@ -116,3 +116,18 @@ def spell_out_range(node: ast.Call, _: str) -> Iterator[ast.expr]:
             yield make(ast.Tuple, elts=[*map(constant, numbers)])
             if all(32 <= number < 127 for number in numbers):
                 yield constant(bytes(numbers))
+
+
+@tip(ast.Compare, ("print(1*(3 in[0,2,3,5,7]))", "print(1*(173>>3&1))"))
+def bit_mask(node: ast.Compare, _: str) -> Iterator[ast.expr]:
+    """A set of small numbers fits in the bits of one."""
+    match node:
+        case ast.Compare(
+            left,
+            [ast.In() | ast.NotIn() as op],
+            [ast.List(items) | ast.Tuple(items) | ast.Set(items)],
+        ):
+            bits = {number for number in map(integer, items) if number in range(64)}
+            if bits and len(bits) == len(items):
+                mask = constant(sum(1 << (bit or 0) for bit in bits))
+                yield build("N>>A&1" if isinstance(op, ast.In) else "~N>>A&1", N=mask, A=left)

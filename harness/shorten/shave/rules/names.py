@@ -132,8 +132,14 @@ def alias(program: Program, fresh: str) -> Iterator[Program]:
     alike: defaultdict[str, list[Path]] = defaultdict(list)
     for path, node in values_in(program):
         alike[text_of(node)].append(path)
+    for _, node in places(program):
+        match node:
+            case ast.Assign([*_, ast.Name() as known], value) | ast.NamedExpr(known, value):
+                for path in alike[text_of(value)] if len(text_of(value)) > 1 else ():
+                    if at(program, path) is not value:
+                        yield replaced(program, path, known)
     for text, paths in alike.items():
-        if (len(paths) - 1) * (len(text) - 1) >= 4:
+        if paths and (len(paths) - 1) * (len(text) - 1) >= 4:
             value, named = at(program, paths[0]), program
             for path in paths:
                 named = replaced(named, path, name(fresh))
@@ -224,8 +230,8 @@ def print_as_you_go(program: Program, _: str) -> Iterator[Program]:
                 rest = block(
                     *(one for n, one in enumerate(outer.body) if n not in (path[-1][1], users[-1]))
                 )
-                for use in uses(rest, variable):
-                    match at(rest, use[:-1]):
+                for use in reversed(uses(rest, variable)):
+                    match at(rest, use[:-1]) if is_target(use) else None:
                         case ast.AugAssign(_, _, ast.List([item]) | ast.Tuple([item])):
                             printing = build("print(A)", A=item)
                         case ast.AugAssign(_, _, text):

@@ -248,3 +248,18 @@ def _best_repeats(text: str) -> tuple[str, ...]:
         if len(best) < _REPEATS_TRIED and not any(piece in other for other in best):
             best.append(piece)
     return tuple(best)
+
+
+@tip(Program, ("a='no';print(a.capitalize())", "a='no';print('N'+a[1:])"))
+def write_the_capital(program: Program, _: str) -> Iterator[Program]:
+    """Where the first letter is known, writing it is shorter than `capitalize`."""
+    values = [*values_in(program)]
+    texts = (vars(node).get("value") for _, node in values)
+    letters = sorted(
+        {text[:1].upper() for text in texts if isinstance(text, str) and text[:1].islower()}
+    )
+    for path, node in values:
+        match node:
+            case ast.Call(ast.Attribute(word, "capitalize" | "title"), []):
+                for letter in letters:
+                    yield replaced(program, path, build("S+A[1:]", S=constant(letter), A=word))

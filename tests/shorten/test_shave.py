@@ -1,0 +1,137 @@
+"""golf shave, as a golfer runs it."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+from helpers import GOLF, eventually, quickest_tier
+
+from harness.referee.pool import Pool
+from harness.shorten.shave.search import Search
+
+EVENS = "for number in range(1, 21):\n    if number % 2 == 0:\n        print(number)  # even\n"
+EXPECTED = "".join(f"{n}\n" for n in range(2, 21, 2))
+# The stored cases never reach the second line, and one generated input in ten does.
+CAPPED = "n=int(input())\nif n>89:n=0\nprint(n*2)"
+GENERATOR = "def generate(dice):\n    return f'{dice.integer(0, 99)}'"
+
+
+def shave(work, *arguments, seconds=1, **options):
+    settings = "--seconds", seconds, "--seed", 1, "--sandbox", quickest_tier()
+    return work.golf("shave", *arguments, *settings, **options)
+
+
+def shaved(work, *arguments, **options):
+    return json.loads(shave(work, *arguments, "--format", "json", **options).stdout)
+
+
+def output_of(source, given=""):
+    done = subprocess.run(
+        [sys.executable, "-c", source], input=given, capture_output=True, text=True
+    )
+    return done.stdout
+
+
+@pytest.fixture
+def evens(work):
+    work.write("answer", EXPECTED)
+    work.write("a.py", EVENS.replace("\n", "\r\n").encode("utf-8-sig"))
+    return work
+
+
+def test_it_shows_each_step_and_writes_the_result(evens):
+    before = (evens.root / "a.py").read_bytes()
+    told = shave(evens, "a.py", "--expect", "answer", "-o", "b.py").stdout
+    result = evens.read("b.py")
+    assert (output_of(result), (evens.root / "a.py").read_bytes()) == (EXPECTED, before)
+    steps = [int(line[:4]) for line in told.splitlines() if line[:4].strip(" -").isdigit()]
+    assert sum(steps) == len(result) - len(EVENS.rstrip()) < 0
+    assert all(
+        part in told for part in ("join-lines", "      - ", "      + ", "seed 1", "Wrote b.py")
+    )
+    assert "?" not in told  # it has no input, so its one case is the whole proof
+
+
+def test_a_hint_names_tips_and_shows_no_code(evens):
+    told = shave(evens, "a.py", "--expect", "answer", "--hint", seconds=0.3).stdout
+    assert "join-lines" in told
+    assert "Drop comments" in told
+    assert "print(" not in told
+    document = shaved(evens, "a.py", "--expect", "answer", "--hint", seconds=0.3)
+    assert sum(row["saved"] for row in document["tips"]) == document["saved"] > 0
+    assert "print(" not in json.dumps([document["source"], document["steps"]])
+
+
+def test_a_step_that_fails_fresh_cases_is_taken_back(work):
+    cases = {str(n): (f"{n}\n", f"{2 * n}\n") for n in (1, 5, 40)}
+    work.hole("h", cases, "generated = 0", hole_py=GENERATOR, reference_py=CAPPED)
+    document = shaved(work, work.write("a.py", CAPPED), seconds=2)
+    assert document["generated"] >= 24 or not document["steps"]
+    assert [output_of(document["source"], n) for n in ("95", "7")] == ["0\n", "14\n"]
+    assert not any(step["unproven"] for step in document["steps"])
+
+
+def test_with_no_generator_it_compares_with_the_original_and_says_so(work):
+    work.write("cases.txt", "3 -> 9\n3 -> 9\n")
+    document = shaved(
+        work, work.write("a.py", "lambda number: number ** 2"), "--cases", "cases.txt"
+    )
+    assert [eval(document["source"])(n) for n in (3, 7, 12)] == [9, 49, 144]
+    marks = {step["tips"][-1]: step["unproven"] for step in document["steps"]}
+    assert marks.pop("join-lines") is False
+    assert marks == {tip: tip != "short-names" for tip in marks}
+
+
+def test_it_keeps_to_what_the_hole_forbids_and_to_its_measure(work):
+    work.hole("h", {"1": ("", "é\n" * 9)}, "forbid = ['exec', '[*]']")
+    document = shaved(work, work.write("a.py", "for i in range(9): print('é')"), "--by", "bytes")
+    source = document["source"]
+    assert "exec" not in source
+    assert "*" not in source
+    assert (document["by"], document["bytes"]) == ("bytes", len(source) + 1)
+
+
+def test_ctrl_c_keeps_the_best_so_far(evens):
+    command = [*GOLF, "shave", "a.py", "--expect", "answer", "-o", "b.py", "--seconds", "100"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        golf = psutil.Process(process.pid)
+        eventually(lambda: sum(golf.cpu_times()[:2]) > 2)
+        os.kill(process.pid, signal.SIGINT)
+        told = process.communicate(timeout=60)[0]
+    assert (process.returncode, output_of(evens.read("b.py"))) == (130, EXPECTED)
+    assert "fewer" in told
+
+
+def test_a_source_that_fails_is_not_shaved(evens):
+    evens.write("a.py", "print(1)")
+    done = shave(evens, "a.py", "--expect", "answer", "-o", "b.py", status=1)
+    assert "it must pass first" in done.stdout
+    assert not (evens.root / "b.py").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["a.pl"], "is not Python"),
+        (["latin.py"], "golf unpack"),
+        (["a.py", "-o", "a.py"], "would overwrite the input"),
+        (["a.py", "-o", "."], "is a folder"),
+        (["a.py", "-o", "b.py", "--hint"], "drop -o"),
+    ],
+)
+def test_refusals(evens, arguments, said):
+    evens.write("a.pl", "print 1")
+    evens.write("latin.py", b"#coding:L1\n'\xff'")
+    assert said in evens.refusal("shave", *arguments, "--expect", "answer")
+
+
+def test_the_search_passes_through_a_step_that_saves_nothing():
+    search, pool = Search("if a<1:f(a)", len, lambda text, _: text == "a<1==f(a)", 1), Pool(2)
+    search.begin()
+    search.run(pool, 2, lambda: len(search.best.text) < 11 or search.tried > 2000)
+    pool.close()
+    assert [one.text for one in search.best.lineage()][-2:] == ["a<1and f(a)", "a<1==f(a)"]
