@@ -176,7 +176,7 @@ def short_names(program: Program, _: str) -> Iterator[Program]:
     ("import math;print(math.gcd(4,6),math.pi,math.e)", "from math import*;print(gcd(4,6),pi,e)"),
 )
 def import_star(program: Program, fresh: str) -> Iterator[Program]:
-    """`from m import*` or `import m as x` spares the module's name, and imports can be joined."""
+    """`from m import*` or `import m as x` spares the module's name; imports can be joined, or go."""
     imports = [
         (path, one) for path, one in places(program) if isinstance(one, ast.Import | ast.ImportFrom)
     ]
