@@ -29,6 +29,7 @@ _ASCII = {
     "↵": "\\n",
 }
 _PROGRESS_DELAY = 0.7
+_PROGRESS_WIDTH = 60
 
 
 def _in_ascii(error: UnicodeError) -> tuple[str, int]:
@@ -161,10 +162,13 @@ class _Progress:
         from tqdm import tqdm
 
         tqdm.set_lock(self._lock)
-        shape = "{desc} {percentage:3.0f}% {bar:30} {elapsed}"
+        shape = "{desc} {percentage:3.0f}% {bar} {elapsed}"
+        columns = min(
+            _PROGRESS_WIDTH, (os.get_terminal_size(sys.stderr.fileno()).columns or WIDTH) - 1
+        )
         with self._lock:
             # With its own size, since tqdm draws nothing on a terminal that reports none.
-            self._bar = tqdm(total=1, bar_format=shape, leave=False, ncols=70, nrows=9)
+            self._bar = tqdm(total=1, bar_format=shape, leave=False, ncols=columns, nrows=9)
             self._bar.start_t -= time.monotonic() - self._started
         while not self._stopped.wait(0.1):
             with self._lock:

@@ -83,9 +83,10 @@ def shave_command(
         failure = verdict_text(shaved.original, replay_of_play(play, plan.hole, overrides, judging))
         out.emit(told, f"{failure}\nNot shaved: it must pass first.\n")
         return status_of([shaved.original])
-    text = shaving.as_text(shaved, told, console.width(), with_source=not target)
     if target:
         console.save(target, shaved.best.source.saved)
+    text = shaving.as_text(shaved, told, console.width(), with_source=not target)
+    if target:
         text += f"Wrote {visible(str(target))}{'' if shaved.steps else ', a copy'}.\n"
     out.emit(told, text)
     return _INTERRUPTED if interrupted() else 0

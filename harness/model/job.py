@@ -71,5 +71,5 @@ Runner = Callable[[Job, Caller], Runs]
 
 def is_repeatable(run: Run) -> bool:
     """Whether it may be remembered. A time-out may be the machine's doing, and so may a kill."""
-    killed = run.status == -9 and run.stopped in (None, "compile-error")
+    killed = run.status == -9 and run.stopped in (None, "compile-error", "crash")
     return run.stopped not in ("timeout", "error") and not killed and not run.doubt

@@ -76,4 +76,4 @@ def _without_its_file(job: Job) -> Job:
     octal = "".join(f"\\{byte:03o}" for byte in job.source)
     run = [word.replace("{source}", f"./{row.file_name}") for word in row.run]
     script = "/bin/sh", "{inside}/read_once.sh", row.file_name, octal
-    return replace(job, source=b"", command=(*script, *run))
+    return replace(job, source=b"", cold=True, command=(*script, *run))

@@ -25,8 +25,8 @@ _BATCH = 16
 class Screen:
     """For other texts of `original`, which share sandboxes with each other and with nothing else.
 
-    It runs under one hash seed, and keeps nothing in the cache. Safe for many threads. Many
-    candidates never end, so `seconds` and `output` can lower the hole's limits.
+    It runs under one hash seed, keeps nothing in the cache, and takes a warm failure as final. Many
+    candidates never end, so `seconds` and `output` can lower the hole's limits. Safe for threads.
     """
 
     def __init__(

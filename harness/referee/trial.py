@@ -166,27 +166,17 @@ class Trial:
         batch: Batch,
         runner: Runner,
         done: Callable[[int], None] = lambda _: None,
-        cold: bool = False,
     ) -> None:
         def overtaken() -> bool:
             """Only the earliest failure is reported, so the result cannot depend on timing."""
-            return self._last < batch.places[0]
+            return self._is_over or self._last < batch.places[0]
 
         if overtaken() or self._unwanted():
             return
         cases = [opened(self.plan.cases[place]) for place in batch.places]
-        judged = self._judged(
-            runner, cases, batch.hash_seed, cold or self.job.cold, overtaken, done
-        )
+        judged = self._judged(runner, cases, batch.hash_seed, self.job.cold, overtaken, done)
         with suppress(Cancelled), closing(judged):
             for place, first_try in zip(batch.places, judged, strict=True):
-                if (
-                    first_try.run.warm
-                    and not first_try.passed
-                    and self.plan.protocol.shares_process
-                ):
-                    self._run_batch(batch, runner, cold=True)  # with the calls before it
-                    return
                 outcome = self._confirmed(first_try, overtaken)
                 self._passed[place], self._seconds[place] = outcome.passed, outcome.run.seconds
                 if self._rigour.keep_runs:

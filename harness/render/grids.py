@@ -21,7 +21,7 @@ def as_grid(text: str, argument: bool = False) -> Grid | None:
     """With `argument`, the text is a list of arguments, of which the grid is the only one."""
     try:
         value = msgspec.json.decode(text)
-    except (ValueError, RecursionError):
+    except (ValueError, msgspec.DecodeError, RecursionError):
         return None
     if argument:
         value = value[0] if isinstance(value, list) and len(value) == 1 else None

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import islice
+from os.path import commonprefix
 from textwrap import wrap
 
 from msgspec import Struct
@@ -17,10 +18,11 @@ from harness.shorten.shave.tips import Tip
 from harness.text import plural, visible, visible_block
 
 _TOKEN = re.compile(r"(?s)\w+|.")
-_CONTEXT = 6  # tokens
+_CONTEXT = 9  # tokens
 _HUNKS = 2
 _MARGIN = " " * 6
-_DOUBT = "? is known only to pass these cases and to agree with the original: check it yourself."
+_DOUBT = "Steps marked ? are known only to pass these cases: check them yourself."
+_LONGEST_DIFF = 1500  # tokens
 
 
 class StepRow(Struct, frozen=True):
@@ -48,6 +50,7 @@ class Shaving(Document, frozen=True, kw_only=True):
     source: str | None  # None in a hint, and where the original fails
     steps: list[StepRow]
     tips: list[TipRow]
+    ends_in_error: bool
     tried: int
     generated: int  # cases that the search never saw, and that the result passed
     varied: int  # inputs on which it agreed with the original
@@ -71,6 +74,7 @@ def document(shaved: Shaved, hole: str, by: Measure, seed: int, hint: bool) -> S
             for s in shaved.steps
         ],
         tips=_by_tip(shaved.steps),
+        ends_in_error=shaved.ends_in_error,
         tried=shaved.tried,
         generated=shaved.unseen * (shaved.unseen_kind == "generated"),
         varied=shaved.unseen * (shaved.unseen_kind == "varied"),
@@ -89,8 +93,9 @@ def as_text(shaved: Shaved, told: Shaving, width: int, with_source: bool) -> str
     if with_source and told.source and told.saved:
         lines += ["", visible_block(told.source)]
     lines += [""] * bool(lines)
-    lines += [paint(_DOUBT, "yellow")] * any(step.unproven for step in shaved.steps)
-    return "\n".join([*lines, *_summary(told)]) + "\n"
+    for paragraph, style in _summary(shaved, told):
+        lines += (paint(line, style) if style else line for line in wrap(paragraph, width))
+    return "\n".join(lines) + "\n"
 
 
 def _by_tip(steps: tuple[Step, ...]) -> list[TipRow]:
@@ -112,9 +117,9 @@ def _heading(saved: int, name: str, unproven: bool) -> str:
 
 def _diff(step: Step, width: int) -> Iterator[str]:
     old, new = _TOKEN.findall(step.before), _TOKEN.findall(step.after)
-    hunks = [
-        *SequenceMatcher(None, old, new, autojunk=len(old) > 2000).get_grouped_opcodes(_CONTEXT)
-    ]
+    same = max(0, len(commonprefix([old, new])) - _CONTEXT - 1)
+    old, new = (tokens[same : same + _LONGEST_DIFF] for tokens in (old, new))
+    hunks = [*SequenceMatcher(None, old, new, autojunk=False).get_grouped_opcodes(_CONTEXT)]
     for hunk in islice(hunks, _HUNKS):
         (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = hunk[0], hunk[-1]
         yield paint(clip(f"- {_part(old, old_start, old_end)}", width), "red")
@@ -128,22 +133,26 @@ def _part(tokens: list[str], start: int, end: int) -> str:
     return "…" * bool(start) + text + "…" * (end < len(tokens))
 
 
-def _summary(told: Shaving) -> Iterator[str]:
+def _summary(shaved: Shaved, told: Shaving) -> Iterator[tuple[str, str]]:
+    """Each paragraph, and its style."""
     before, unit = told.original.length(told.by), told.by[:-1]
     effort = f"Tried {plural(told.tried, 'candidate')} with seed {told.seed}."
     if not told.saved:
-        yield f"Found nothing under {plural(before, unit)}. {effort}"
+        yield f"Found nothing under {plural(before, unit)}. {effort}", ""
         return
-    verb = "can go" if told.source is None else "went"
-    yield paint(
-        f"It {verb} from {before} to {plural(before - told.saved, unit)}: "
-        f"{told.saved} fewer, {told.saved / before:.1%}.",
+    verb, after = "can go" if told.source is None else "went", plural(before - told.saved, unit)
+    yield (
+        f"It {verb} from {before} to {after}: {told.saved} fewer, {told.saved / before:.1%}.",
         "bold",
     )
-    proof = f"That passes {plural(told.original.cases, 'case')} as submit judges them"
-    proof += f", and {plural(told.generated, 'fresh one')}" * bool(told.generated)
-    proof += f", and agrees with the original on {plural(told.varied, 'varied input')}" * bool(
-        told.varied
-    )
-    yield f"{proof}."
-    yield effort
+    proof = f"That passes {plural(told.original.cases, 'case')}, judged strictly"
+    if shaved.unseen_kind == "generated":
+        proof += f", and {plural(told.generated, 'fresh one')}"
+    elif told.varied:
+        proof += f", and the original's answers to {plural(told.varied, 'varied input')}"
+    elif shaved.unseen_kind:
+        proof += ". No other input could be made, so it was not compared with the original"
+    yield proof + "." + " It ends in an error, which the rules allow." * told.ends_in_error, ""
+    if any(step.unproven for step in shaved.steps):
+        yield _DOUBT, "yellow"
+    yield effort, ""

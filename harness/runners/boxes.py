@@ -43,10 +43,10 @@ class Boxes:
     def use_for(self, job: Job) -> Use:
         """It is warm for a family, or once enough has been asked of the same server."""
         whose = job.family, b"" if job.family else job.source
-        program = key_of(job.language, whose, job.flags, job.limits, job.packages)
+        program = key_of(job.language, whose, job.command, job.flags, job.limits, job.packages)
         if not warmth.can_run_warm(job, self._sandbox()):
             return Use(program)
-        warm = Use(program, (job.hash_seed, job.command, warmth.arguments(job)))
+        warm = Use(program, (job.hash_seed, warmth.arguments(job)))
         if job.family:
             return warm
         with self._lock:

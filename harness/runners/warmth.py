@@ -61,6 +61,7 @@ def can_run_warm(job: Job, sandbox: Sandbox) -> bool:
         and sys.platform == "linux"
         and sandbox.supervised
         and not (job.cold or job.flags)
+        and (not job.command or bool(job.family))  # judging runs a driver just once for a seed
         and all(given.args == arguments(job) for given in job.inputs)
         and not _LOOKS_INSIDE.search(job.source)
     )

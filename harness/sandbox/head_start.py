@@ -24,7 +24,7 @@ _latest: tuple[str, ...] | None = None
 @contextmanager
 def head_start() -> Iterator[None]:
     note, noted = cache_folder() / "last-box", None
-    with suppress(OSError, ValueError, EOFError, TypeError, AttributeError):
+    with suppress(OSError, ValueError, EOFError, MemoryError, TypeError, AttributeError):
         with open(note, "rb") as file:
             status = os.fstat(file.fileno())
             if status.st_uid != os.geteuid() or status.st_mode & 0o022:  # it names a command

@@ -28,37 +28,36 @@ Wrapper = Callable[[str], tuple[str, ...]]  # the command that confines it, give
 
 
 class _Home:
-    """One folder holds all of this process's boxes, for as long as there are any."""
+    """The folder that holds this process's boxes, for as long as there are any."""
+
+    _lock = threading.Lock()
+    _current: "_Home | None" = None
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._held = ExitStack()
-        self._users = 0
+        self._held, self._users = ExitStack(), 0
+        self._path = self._held.enter_context(claims.temporary(temporary_folder(), _NAME, 0o700))
 
+    @classmethod
     @contextmanager
-    def shared(self) -> Iterator[Path]:
-        with self._lock:
-            if not self._users:
-                self._path = self._held.enter_context(
-                    claims.temporary(temporary_folder(), _NAME, 0o700)
-                )
-            self._users += 1
+    def shared(cls) -> Iterator[Path]:
+        with cls._lock:
+            home = cls._current
+            if not (home and home._path.is_dir()):  # a cleaner of /tmp may have taken it
+                home = cls._current = cls()
+            home._users += 1
         try:
-            yield self._path
+            yield home._path
         finally:
-            with self._lock:
-                self._users -= 1
-                if not self._users:
-                    self._held.close()
-
-
-_home = _Home()
+            with cls._lock:
+                home._users -= 1
+                if not home._users:
+                    home._held.close()
 
 
 class Launcher:
     def __init__(self, wrapper_for: Wrapper) -> None:
         with ExitStack() as self._cleanup:
-            folder = claims.temporary(self._cleanup.enter_context(_home.shared()), "{}", 0o700)
+            folder = claims.temporary(self._cleanup.enter_context(_Home.shared()), "{}", 0o700)
             self.root = str(self._cleanup.enter_context(folder))
             for name in ("program", "scratch"):
                 os.mkdir(f"{self.root}/{name}")

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import pytest
-from helpers import DOUBLE, judge_on, need_warm
+from helpers import DOUBLE, need_warm
 
 from harness.course.holes import load_hole
 from harness.course.reader import Overrides, Reader
-from harness.referee.luck import QUICK, USUAL
+from harness.referee.luck import USUAL
 from harness.referee.screen import Screen
 
 
@@ -71,11 +71,3 @@ def test_functions_run_warm(work, function):
         assert [one.run.stdout for one in failures] == [b"0", b"1", b"4", b"3", b"4"]
         assert failures[-1].run.warm
         assert screen.failure_of(screen.candidate(b"f=lambda n:-~n")) is None
-
-
-def test_a_function_that_fails_warm_is_run_cold_with_the_calls_before(work):
-    need_warm()
-    work.hole("h", {"1": ("[]", "1"), "2": ("[]", "1")}, 'function = "f"')
-    with work.referee(cache=False) as referee:
-        results = [judge_on(referee, "f=[2,1].pop", QUICK) for _ in range(4)]
-    assert {(one.verdict, one.failure.case) for one in results} == {("wrong", "2")}

@@ -39,6 +39,13 @@ def test_only_a_family_shares_a_box():
     assert [places.index(place) for place in places] == [0, 0, 2, 3, 4]
 
 
+def test_a_source_in_the_command_has_a_box_of_its_own():
+    with running("landlock") as run:
+        commands = [("{program}", "-c", f"{WHERE.decode()}#{n}") for n in range(2)]
+        runs = [run(b"", command=command) for command in commands]
+    assert (runs[0].stdout != runs[1].stdout, runs[0].warm) == (True, False)
+
+
 def test_a_family_runs_as_fresh_processes_do():
     texts = (ROOT / "tests/data/fidelity.txt").read_text().strip().split("\n----\n")
     sources = [text.encode() for text in texts[::3] if not text.startswith("bytes:")]

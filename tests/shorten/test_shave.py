@@ -10,7 +10,10 @@ import psutil
 import pytest
 from helpers import GOLF, eventually, quickest_tier
 
+from harness.course.holes import load_hole
+from harness.course.reader import Reader
 from harness.referee.pool import Pool
+from harness.shorten.shave import shaving
 from harness.shorten.shave.search import Search
 
 EVENS = "for number in range(1, 21):\n    if number % 2 == 0:\n        print(number)  # even\n"
@@ -66,13 +69,33 @@ def test_a_hint_names_tips_and_shows_no_code(evens):
     assert "print(" not in json.dumps([document["source"], document["steps"]])
 
 
-def test_a_step_that_fails_fresh_cases_is_taken_back(work):
+def test_a_step_that_fails_fresh_cases_is_taken_back(work, monkeypatch):
     cases = {str(n): (f"{n}\n", f"{2 * n}\n") for n in (1, 5, 40)}
     work.hole("h", cases, "generated = 0", hole_py=GENERATOR, reference_py=CAPPED)
-    document = shaved(work, work.write("a.py", CAPPED), seconds=2)
-    assert document["generated"] >= 24 or not document["steps"]
-    assert [output_of(document["source"], n) for n in ("95", "7")] == ["0\n", "14\n"]
-    assert not any(step["unproven"] for step in document["steps"])
+    wrong, retreat = [], Search.retreat
+    monkeypatch.setattr(Search, "retreat", lambda *given: wrong.append(given[1]) or retreat(*given))
+    with work.referee() as referee:
+        hole = load_hole(referee.course, "h")
+        solution = Reader(referee.course, hole).file(work.write("a.py", CAPPED))
+        wishes = shaving.Wishes(by="chars", seconds=4, seed=1, enough=lambda: bool(wrong))
+        result = shaving.shave(referee, referee.plan(hole), solution, wishes)
+    assert output_of(wrong[0].text, "95") != "0\n"
+    source = result.best.source.counted.decode()
+    assert [output_of(source, n) for n in ("95", "7")] == ["0\n", "14\n"]
+    assert result.unseen <= 97  # the generator has no more that are new
+
+
+def test_an_input_of_its_own_making_never_condemns_the_original(work):
+    work.write("cases.txt", '"aab" -> "a"\n"xyy" -> "y"\n"hello" -> "l"\n')
+    source = work.write("a.py", "lambda text: max(set(text), key=text.count)")
+    assert (
+        shaved(work, source, "--cases", "cases.txt", seconds=0.3)["original"]["verdict"] == "pass"
+    )
+
+
+def test_it_says_when_the_minified_form_fails(work):
+    work.hole("h", {"1": ("", "1\n2\n")}, "forbid = [';']")
+    assert "the hole forbids ;" in shave(work, work.write("a.py", "print(1)\nprint(2)")).stderr
 
 
 def test_with_no_generator_it_compares_with_the_original_and_says_so(work):
@@ -119,12 +142,15 @@ def test_a_source_that_fails_is_not_shaved(evens):
         (["a.pl"], "is not Python"),
         (["latin.py"], "golf unpack"),
         (["a.py", "-o", "a.py"], "would overwrite the input"),
+        (["a.py", "--sandbox", "off"], "needs a sandbox"),
+        (["deep.py"], "nests too deeply"),
         (["a.py", "-o", "."], "is a folder"),
         (["a.py", "-o", "b.py", "--hint"], "drop -o"),
     ],
 )
 def test_refusals(evens, arguments, said):
     evens.write("a.pl", "print 1")
+    evens.write("deep.py", EVENS + "1+" * 400 + "1")
     evens.write("latin.py", b"#coding:L1\n'\xff'")
     assert said in evens.refusal("shave", *arguments, "--expect", "answer")
 

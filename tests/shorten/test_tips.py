@@ -13,7 +13,7 @@ from harness.shorten.pack.syntax import outline
 from harness.shorten.shave.printer import text_of
 from harness.shorten.shave.tips import LAYOUT, SPELLING, all_tips
 from harness.shorten.shave.tree import parse
-from harness.shorten.shave.unseen import varied
+from harness.shorten.shave.variation import Variation
 from harness.shorten.shave.versions import Version, successors, tidied
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::SyntaxWarning")
@@ -21,6 +21,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::S
 PROGRAMS = sorted([*ROOT.glob("benchmarks/practice/*.py"), *ROOT.glob("cases/*/reference.py")])
 GATHERS = "a=[]\nfor i in b:a+=[len(a)+i]\nprint(a)"
 AWKWARD = [
+    "a>1 and not b;a<1 or not b;1.5 if not a else 0x1e and e1 or 1e5 if 1 in a else 1 if a else b",
     "a=(b,);c=[(d:=1),*e];f(*(g or h),i=(j:=2),**k);l[(m,n)];o[p:q,::r];(-1)**-s**t;(1).real",
     "a=(lambda:1)if(b if c else d)else lambda e,/,f=1,*g,h,i=2,**j:(k,l)",
     "a=[b for b in(c if d else e)if(lambda:0)for*f,g in(h,i)];{**a,1:(2,3)};(not a)+1;(a<b)<c",
@@ -99,8 +100,13 @@ def test_tips_meet_each_others_results_without_fault():
     assert unparsed < made / 5
 
 
-def test_varied_inputs_keep_to_what_the_models_suggest():
-    dice, models = random.Random(1), ["3 14\n", "15 9\n"]
-    made = {varied(models[0], models, dice) for _ in range(200)}
-    assert len(made) > 60
-    assert {char for text in made for char in text} <= set("0123456789 \n")
+def test_varied_inputs_keep_to_the_examples_and_to_what_the_source_looks_for():
+    def made(model, source):
+        variation = Variation([model], source, seed=1)
+        return {variation.of(model) for _ in range(300)}
+
+    assert {char for text in made("3 14\n", "print(n==0)") for char in text} == set("0123456789 \n")
+    assert any(text.startswith("-") for text in made("3\n", "print(n < 0)"))
+    assert '["Sunday"]' in made('["Monday"]', "lambda s:s in['Saturday','Sunday']")
+    assert "[[]]" in made("[[1,2]]", "")
+    assert "1000\n" in made("7\n", "print(n<1000)")

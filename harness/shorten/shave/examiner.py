@@ -4,6 +4,7 @@ import random
 import time
 from bisect import bisect_left
 from collections.abc import Sequence
+from contextlib import suppress
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,15 +18,16 @@ from harness.referee.luck import STRICT, USUAL, Rigour
 from harness.referee.plan import Plan
 from harness.referee.referee import Referee
 from harness.referee.screen import Screen
-from harness.shorten.shave.unseen import unseen_cases
+from harness.shorten.shave.unseen import VARIED, unseen_cases
 from harness.shorten.shave.versions import Version
 
 _ONCE = Rigour(remember=False)
 _TIMED = replace(USUAL, remember=False, keep_runs=True)
+_FINAL = replace(STRICT, keep_runs=True)
 _SCREENING_SECONDS = 0.1  # for the cases of one plan that every candidate meets
 _SLACK_SECONDS = 0.015
 _A_RUN = 0.002  # seconds, besides the program's own
-_FIRST_ROUND = 24  # unseen cases
+_SMALLEST_ROUND, _FIRST_ROUND = 3, 48  # unseen cases
 _ROUND_SECONDS = 0.4
 _MOST_UNSEEN = 5000
 
@@ -41,27 +43,47 @@ class Objection(Struct, frozen=True):
 
 
 class Examiner:
-    def __init__(self, referee: Referee, plan: Plan, original: Solution, seed: int) -> None:
+    def __init__(
+        self, referee: Referee, plan: Plan, original: Solution, seconds: float, seed: int
+    ) -> None:
         self._referee, self._plan, self._original = referee, plan, original
         self._random = random.Random(seed)
         self._slowest, self._longest = 0.0, 0
         self._quick: dict[bool, Plan] = {}  # by whether their answers were pasted
         self._screens: list[Screen] = []
-        self.result = self._screen_on(plan)
+        self._varied: Plan | None = None  # before the search, which met only some of them
+        self.result = self._screen_on(plan, _TIMED)
         self.unseen = unseen_cases(referee, plan, original, self._time_limit, seed)
+        # Of the version that was last examined.
+        self.unseen_passed, self.ends_in_error = 0, False
         if (
-            self.unseen
-            and self.unseen.kind == "varied"
-            and (more := self.unseen.more(2 * _FIRST_ROUND))
+            self._is_varied
+            and self.unseen
+            and (more := self.unseen.more(self._round_for(seconds / 5)))
         ):
-            self._screen_on(more)
-        self.unseen_passed = 0  # by the version that was last examined
+            with suppress(OriginalFails):
+                self._screen_on(more, replace(_ONCE, keep_runs=True))
+                self._varied = more
+
+    @property
+    def _is_varied(self) -> bool:
+        return self.unseen is not None and self.unseen.kind == "varied"
+
+    def _round_for(self, seconds: float) -> int:
+        """How many unseen cases fit in that time, when each takes a few runs."""
+        affordable = seconds / (3 * (self.result.seconds / self.result.cases + _A_RUN))
+        return int(min(_FIRST_ROUND, max(_SMALLEST_ROUND, affordable)))
 
     @property
     def screens_everything(self) -> bool:
         return not self.unseen and len(self._quick[self._plan.hole.pasted].cases) == len(
             self._plan.cases
         )
+
+    def reason_against(self, text: str) -> str:
+        """Why a version fails, if the hole's own cases or rules say."""
+        failure = self._referee.judge(self._plan, self.solution(text), _ONCE).failure
+        return failure.message if failure else ""
 
     def solution(self, text: str) -> Solution:
         return self._screens[0].candidate(text.encode())
@@ -75,24 +97,35 @@ class Examiner:
                 return False
         return not self._referee.broken_rule(self._plan, candidate)
 
-    def objection_to(self, text: str, seconds: float, strictly: bool) -> Objection | None:
-        """It meets the hole's cases, and for about that long, cases that nothing has met before."""
-        deadline, size, self.unseen_passed = time.monotonic() + seconds, _FIRST_ROUND, 0
+    def objection_to(
+        self, text: str, is_enough: Unwanted, seconds: float, strictly: bool
+    ) -> Objection | None:
+        """It meets the hole's cases, and until `is_enough`, cases that nothing has met before."""
+        size, self.unseen_passed = self._round_for(seconds), 0
         objection = self._objection(self._plan, text, _ONCE)
-        while self.unseen and not objection and self.unseen_passed < _MOST_UNSEEN:
+        if self._varied and not objection:
+            objection = self._objection(self._varied, text, _ONCE)
+            self.unseen_passed = len(self._varied.cases)
+        while self.unseen and not objection and (room := _MOST_UNSEEN - self.unseen_passed):
             started = time.monotonic()
-            if not (plan := self.unseen.more(size)):
+            if not (plan := self.unseen.more(min(size, room))):
                 break
             objection = self._objection(plan, text, _ONCE)
             self.unseen_passed += len(plan.cases)
-            if (now := time.monotonic()) > deadline:
+            if is_enough():
                 break
-            size *= 2 if now - started < _ROUND_SECONDS else 1
-        return objection or (self._objection(self._plan, text, STRICT) if strictly else None)
+            size *= 2 if time.monotonic() - started < _ROUND_SECONDS else 1
+        return objection or (self._objection(self._plan, text, _FINAL) if strictly else None)
 
     def first_to_fail(self, versions: Sequence[Version], objection: Objection) -> Version:
         """Of a line of versions whose last has failed. Every later candidate meets that case."""
-        self._screen_on(objection.plan, replace(objection.rigour, keep_runs=True), every_case=True)
+        try:
+            self._screen_on(
+                objection.plan, replace(objection.rigour, keep_runs=True), every_case=True
+            )
+        except OriginalFails:
+            if not objection.plan.cases[0].name.startswith(VARIED):  # which it answered itself
+                raise
 
         def fails(version: Version) -> bool:
             return bool(self._objection(objection.plan, version.text, objection.rigour))
@@ -102,6 +135,7 @@ class Examiner:
     def _objection(self, plan: Plan, text: str, rigour: Rigour) -> Objection | None:
         result, case = self._referee.judge_closely(plan, self.solution(text), rigour)
         if not result.failure:
+            self.ends_in_error = any(run.status for run in result.runs)
             return None
         if result.verdict == "error":
             raise GolfError(result.failure.message)
@@ -115,7 +149,7 @@ class Examiner:
         allowed = self._referee.terms.time_limit or self._plan.hole.settings.time_limit
         return min(3 * self._slowest + _SLACK_SECONDS, max(allowed / 2, 1.2 * self._slowest))
 
-    def _screen_on(self, plan: Plan, rigour: Rigour = _TIMED, every_case: bool = False) -> Result:
+    def _screen_on(self, plan: Plan, rigour: Rigour, every_case: bool = False) -> Result:
         """Add cases to the screens, once the original has passed them and shown what they cost."""
         result = self._referee.judge(plan, self._original, rigour)
         if result.failure:

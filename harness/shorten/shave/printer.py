@@ -31,7 +31,8 @@ _SIGNS = {
     ast.Invert: "~", ast.USub: "-", ast.UAdd: "+",
 }  # fmt: skip
 _BRACKETS = {ast.List: "[]", ast.ListComp: "[]", ast.GeneratorExp: "()"}
-_LAST_WORD = re.compile(r"(?:(?<![\w.])\.?\d[\w.]*|\w+)\Z")
+_NUMBER = r"0x[\da-f]+|(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?j?"
+_LAST_WORD = re.compile(rf"(?:(?<![\w.])(?:{_NUMBER})|\w+)\Z")
 _FIRST_WORD = re.compile(r"\w+")
 
 
@@ -48,11 +49,12 @@ def text_of(node: ast.AST) -> str:
 
 
 def _glue(*parts: str) -> str:
-    text = ""
-    for part in parts:
+    text = previous = ""
+    for part in filter(None, parts):
         first = _FIRST_WORD.match(part)
-        last = first and _LAST_WORD.search(text, max(0, len(text) - 200))
+        last = first and _LAST_WORD.search(previous, max(0, len(previous) - 200))
         text += " " + part if first and last and would_merge(last[0], first[0]) else part
+        previous = part
     return text
 
 

@@ -8,8 +8,9 @@ import heapq
 import random
 import sys
 import threading
+import time
 from collections.abc import Callable
-from contextlib import suppress
+from itertools import chain
 
 from harness.model.errors import Cancelled
 from harness.model.job import Unwanted
@@ -22,6 +23,7 @@ from harness.shorten.shave.versions import Version, successors, tidied
 _PATIENCE = 400  # runs without a gain on the best, before a step is taken back
 _PATIENCE_AWAY = 40  # and without a gain on another line, before it is given up
 _EXCURSIONS = 3  # between two turns on the best
+_LOT_SECONDS = 0.2
 _SWITCH_SECONDS = 5e-5  # or making edits would hold up each system call of the workers
 
 
@@ -43,12 +45,14 @@ class Search:
         self._is_over = self._only_proven = False
         self._agenda = self._home = self._agenda_for(self.best)
 
-    def begin(self) -> None:
+    def begin(self) -> str | None:
+        """Returns the tidied text if that fails, as every edit of it would."""
         for version in tidied(self.best):
             if not self._verdict_on(version.text, lambda: False):
-                break
+                return version.text
             version.passed = True
             self._go_home(version)
+        return None
 
     def run(self, pool: Pool, workers: int, unwanted: Unwanted, only_proven: bool = False) -> bool:
         """Whether anything is left to try. `only_proven` keeps to edits that have passed before."""
@@ -121,16 +125,26 @@ class Search:
                 if not agenda.wants_edits:
                     self._turn.wait(0.1)
                     continue
-                *_, version, cost = heapq.heappop(agenda.to_edit)
-            made = []
-            with suppress(RecursionError):
-                for new in successors(version, cost, version is not agenda.base, Exception):
-                    made.append(new)
-                    if agenda not in (self._agenda, self._home) or unwanted():
-                        break
-            with self._turn:
-                agenda.add(version, made)
-                self._turn.notify_all()
+                work = heapq.heappop(agenda.to_edit)
+            if not self._offer(agenda, *work[2:], unwanted):
+                with self._turn:
+                    heapq.heappush(agenda.to_edit, work)
+
+    def _offer(self, agenda: Agenda, version: Version, cost: int, unwanted: Unwanted) -> bool:
+        """Whether it got to the end. A long source has so many edits that they go in lots."""
+        made: list[Version] = []
+        due = time.monotonic() + _LOT_SECONDS
+        # A rule that fails on some odd tree must not cost the golfer the search.
+        for new in chain(successors(version, cost, version is not agenda.base, Exception), [None]):
+            made += [new] if new else []
+            if not new or time.monotonic() > due:
+                with self._turn:
+                    agenda.add(version, made)
+                    self._turn.notify_all()
+                made, due = [], time.monotonic() + _LOT_SECONDS
+                if new and (agenda is not self._agenda or unwanted()):
+                    return False
+        return True
 
     def _run_edits(self) -> None:
         try:

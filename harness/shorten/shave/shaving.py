@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
 
 from msgspec import Struct
@@ -18,14 +19,16 @@ from harness.shorten.pack import syntax
 from harness.shorten.shave.examiner import Examiner, OriginalFails
 from harness.shorten.shave.search import Search
 from harness.shorten.shave.tips import LAYOUT, SPELLING, Tip
-from harness.shorten.shave.tree import parse
+from harness.shorten.shave.tree import parse, places
 from harness.shorten.shave.versions import Version
 from harness.text import is_utf8
 
 _LARGEST = 32 * KIB
+_DEEPEST = 100  # levels of the tree, each of which takes a few of the stack
 _CHECKS = 4  # during the search, on more cases than the screen has
 _PROOF_SHARE = 0.5  # of the search's time again, for unseen cases at the end
 _REPLAYS = 3
+_HURRIED_SECONDS = 1  # for each part that is left after Ctrl-C
 
 
 class Step(Struct, frozen=True):
@@ -43,7 +46,8 @@ class Shaved(Struct, frozen=True, kw_only=True):
     best: Solution | None = None  # None where the original fails
     steps: tuple[Step, ...] = ()
     tried: int = 0
-    unseen: int = 0  # cases that it passed, and that the search never saw
+    unseen: int = 0  # further cases that it passed
+    ends_in_error: bool = False  # after its output, as the hole allows
     unseen_kind: str = ""  # generated or varied
 
 
@@ -58,11 +62,16 @@ class Wishes(Struct, frozen=True, kw_only=True):
 def shave(referee: Referee, plan: Plan, solution: Solution, wishes: Wishes) -> Shaved:
     text = _text_of(referee, solution)
     try:
-        examiner = Examiner(referee, plan, solution, wishes.seed)
+        examiner = Examiner(referee, plan, solution, wishes.seconds, wishes.seed)
         _refuse_unreadable(solution, text)
         length = len if wishes.by == "chars" else lambda text: len(text.encode(errors="replace"))
         search = Search(text, length, examiner.passes, wishes.seed)
         with syntax.silenced():  # for every thread, since each cannot safely do it for itself
+            if untidy := search.begin():
+                reason = examiner.reason_against(untidy) or "on a varied input"
+                referee.notify(
+                    f"nothing more was tried, since it fails once it is minified: {reason}"
+                )
             _Session(referee, examiner, search, wishes).hold()
     except OriginalFails as failure:
         return Shaved(original=failure.result)
@@ -74,6 +83,7 @@ def shave(referee: Referee, plan: Plan, solution: Solution, wishes: Wishes) -> S
         steps=steps,
         tried=search.tried,
         unseen=examiner.unseen_passed if steps else 0,
+        ends_in_error=bool(steps) and examiner.ends_in_error,
         unseen_kind=kind,
     )
 
@@ -82,9 +92,9 @@ def _text_of(referee: Referee, solution: Solution) -> str:
     source = solution.source.counted
     if not belongs_to(referee.course.languages, solution.language, "python"):
         raise GolfError(f"{solution.file} is not Python, the only language that golf can shave")
-    if referee.engine.lacks_sandbox:
+    if referee.engine.tier == "off":
         raise GolfError(
-            "no sandbox works here, and shaving runs programs that nobody has read; see golf doctor"
+            "shaving runs programs that nobody has read, so it needs a sandbox; see golf doctor"
         )
     decoded = syntax.decode(source)
     if not is_utf8(source) or (decoded and decoded[1] != "utf-8" and not source.isascii()):
@@ -96,12 +106,14 @@ def _text_of(referee: Referee, solution: Solution) -> str:
 
 def _refuse_unreadable(solution: Solution, text: str) -> None:
     try:
-        is_readable = parse(text) is not None
+        tree = parse(text)
+        if tree and max(len(path) for path, _ in places(tree)) > _DEEPEST:
+            raise RecursionError
     except RecursionError:
         raise GolfError(
             f"{solution.file} nests too deeply to be shaved; split its longest expression"
         ) from None
-    if not is_readable:
+    if not tree:
         raise GolfError(
             f"{solution.file} passes, but the Python that runs golf cannot parse it; "
             "shaving needs Python 3, and golf installed on one that is as new"
@@ -118,13 +130,12 @@ class _Session:
             search,
             wishes,
         )
-        self._clock = time.monotonic()
+        self._clock, self._doing = time.monotonic(), "shaving"
         self._deadline = self._clock + wishes.seconds
 
     def hold(self) -> None:
         search, seconds = self._search, self._wishes.seconds
         self._referee.audience.expect(seconds * (1 + _PROOF_SHARE * bool(self._examiner.unseen)))
-        search.begin()
         is_open, checked = True, search.best
         while is_open and not self._is_over(self._deadline):
             pause = (
@@ -132,25 +143,33 @@ class _Session:
                 if self._examiner.screens_everything
                 else time.monotonic() + seconds / _CHECKS
             )
-            is_open = self._search_until(min(pause, self._deadline))
+            is_open = self._search_until(partial(self._is_over, min(pause, self._deadline)))
             if search.best is not checked and not self._is_over(self._deadline):
                 is_open |= not self._holds(0, strictly=False)
                 checked = search.best
         replays = _REPLAYS
         while not self._holds(seconds * _PROOF_SHARE, strictly=True):
             if (replays := replays - 1) >= 0:  # the steps after a wrong one may be right without it
-                self._search_until(time.monotonic() + seconds / _CHECKS, only_proven=True)
+                self._search_until(self._within(seconds / _CHECKS), only_proven=True)
 
-    def _search_until(self, deadline: float, only_proven: bool = False) -> bool:
+    def _search_until(self, is_over: Unwanted, only_proven: bool = False) -> bool:
         engine = self._referee.engine
-        return self._search.run(
-            engine.workers, engine.jobs, lambda: self._is_over(deadline), only_proven
-        )
+        return self._search.run(engine.workers, engine.jobs, is_over, only_proven)
+
+    def _within(self, seconds: float) -> Unwanted:
+        """The end of a part that Ctrl-C may shorten, but not skip."""
+        started = time.monotonic()
+
+        def is_over() -> bool:
+            spent = time.monotonic() - started
+            return self._is_over(started + seconds) and spent > min(seconds, _HURRIED_SECONDS)
+
+        return is_over
 
     def _is_over(self, deadline: float) -> bool:
         now = time.monotonic()
         if now - self._clock > 0.1:
-            self._report("shaving", now)
+            self._report(now)
         return now > deadline or self._wishes.enough() or self._referee.engine.is_closing()
 
     def _holds(self, seconds: float, strictly: bool) -> bool:
@@ -158,18 +177,21 @@ class _Session:
         best = self._search.best
         if not best.parent:
             return True
-        self._report("proving" if strictly else "shaving", time.monotonic())
-        objection = self._examiner.objection_to(best.text, seconds, strictly)
+        self._doing = "checking" if strictly else "shaving"
+        self._report(time.monotonic())
+        objection = self._examiner.objection_to(best.text, self._within(seconds), seconds, strictly)
         if objection:
             passed = [version for version in best.lineage() if version.passed]
             self._search.retreat(self._examiner.first_to_fail(passed, objection))
         return not objection
 
-    def _report(self, doing: str, now: float) -> None:
+    def _report(self, now: float) -> None:
         spent, self._clock = now - self._clock, now
         self._referee.audience.advance(spent)
         size = self._examiner.solution(self._search.best.text).length(self._wishes.by)
-        self._wishes.report(f"{doing}: {size} {self._wishes.by}")
+        if self._wishes.enough():
+            self._referee.notify("checking the best so far; another Ctrl-C gives it up")
+        self._wishes.report(f"{self._doing}: {size} {self._wishes.by}")
 
 
 def _steps(best: Version, length: Callable[[str], int], doubtful: bool) -> Iterator[Step]:

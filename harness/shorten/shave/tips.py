@@ -60,7 +60,7 @@ def all_rules() -> list[tuple[Tip, type, Rule]]:
     folder = Path(__file__).parent
     for module in iter_modules([str(folder / "rules")]):
         import_module(f"{__package__}.rules.{module.name}")
-    rules = [*_rules]
+    rules = sorted(_rules, key=lambda rule: not rule[0].sure)
     for name, row in tomllib.loads((folder / "tips.toml").read_text("utf-8")).items():
         own = Tip(name, row["why"], tuple(row["example"]))
         rewrites = map(Rewrite, row["rewrites"].strip().splitlines())

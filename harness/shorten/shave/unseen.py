@@ -1,8 +1,6 @@
 """Cases beyond a hole's own: from its generator, or else varied, and answered by the original."""
 
 import random
-import re
-from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count, islice
 
@@ -12,13 +10,19 @@ from harness.model.errors import CourseError
 from harness.model.hole import Case, opened
 from harness.model.job import Run
 from harness.model.solution import Solution
+from harness.referee.outcome import outcome_of
 from harness.referee.plan import Plan, generate
 from harness.referee.referee import Referee
 from harness.referee.screen import Screen
+from harness.shorten.shave.variation import Variation
 from harness.text import decode, encode
+
+VARIED = "varied input "
 
 _FIRST_NUMBER = 1_000_001  # past any that a hole holds
 _LARGEST_VARIED = 10_000  # bytes
+_ENDINGS = 4  # cases on which the original shows how it ends
+_FEWEST_MADE = 50
 _ATTEMPTS = 4  # for each input that is wanted
 
 
@@ -28,11 +32,22 @@ class Generated:
     def __init__(self, referee: Referee, plan: Plan, seed: int) -> None:
         self._referee, self._plan, self._seed = referee, plan, seed
         self._numbers, self._rounds = count(_FIRST_NUMBER), count()
+        self._seen = {hash(opened(case).input) for case in plan.cases}
 
     def more(self, wanted: int) -> Plan | None:
+        """None once the generator gives nothing new."""
         hole, hooks = self._plan.hole, self._plan.hooks
-        cases = [generate(hooks, self._seed, n)[0] for n in islice(self._numbers, wanted)]
-        return self._referee.plan_of(hole, hooks, cases, next(self._rounds) // 4)
+        made = (
+            generate(hooks, self._seed, n)[0]
+            for n in islice(self._numbers, max(wanted * _ATTEMPTS, _FEWEST_MADE))
+        )
+        cases = list(islice(filter(self._is_new, made), wanted))
+        return self._referee.plan_of(hole, hooks, cases, next(self._rounds) // 4) if cases else None
+
+    def _is_new(self, case: Case) -> bool:
+        is_new = hash(case.input) not in self._seen
+        self._seen.add(hash(case.input))
+        return is_new
 
 
 class Varied:
@@ -49,28 +64,36 @@ class Varied:
         small = (opened(case) for case in plan.cases[:200])
         self._models = [case for case in small if len(case.input) < _LARGEST_VARIED]
         self._seen = {(case.input, case.args) for case in self._models}
+        self._variation = Variation(
+            [*map(_as_text, self._models)], decode(original.source.counted), seed
+        )
         self._screens = [
             Screen(referee, replace(self._plan, hash_seeds=[seed]), original, seconds)
-            for seed in (1, 2)
+            for seed in (plan.hash_seeds[0], plan.hash_seeds[0] + 1)
         ]
-        self._endings = {_ending(self._screens[0].run(original, case)) for case in self._models[:8]}
+        self._endings = {
+            _ending(self._screens[0].run(original, case)) for case in self._models[:_ENDINGS]
+        }
 
     def more(self, wanted: int) -> Plan | None:
-        made = (self._new_input() for _ in range(wanted * _ATTEMPTS if self._models else 0))
-        inputs = list(islice(filter(None, made), wanted))
-        cases = [case for case in self._referee.engine.workers.map(self._answered, inputs) if case]
-        seeds = self._plan.hash_seeds[:1]
-        return replace(self._plan, cases=cases, hash_seeds=[*seeds] * len(cases)) if cases else None
+        """None once hardly any input is new, or usable."""
+        for _ in range(_ATTEMPTS if self._models else 0):
+            made = (self._new_input() for _ in range(max(wanted * _ATTEMPTS, _FEWEST_MADE)))
+            inputs = list(islice(filter(None, made), wanted))
+            if cases := [*filter(None, self._referee.engine.workers.map(self._answered, inputs))]:
+                return replace(
+                    self._plan, cases=cases, hash_seeds=[self._plan.hash_seeds[0]] * len(cases)
+                )
+        return None
 
     def _new_input(self) -> Case | None:
         model = self._random.choice(self._models)
-        texts = ["\0".join([decode(case.input), *case.args]) for case in (model, *self._models)]
-        text, *args = varied(texts[0], texts, self._random).split("\0")
+        text, *args = self._variation.of(_as_text(model)).split("\0")
         with suppress(CourseError):  # it is no longer JSON
             given = self._plan.protocol.generated_input(encode(text), "")
             if (given, tuple(args)) not in self._seen and not self._plan.hooks.validate(given):
                 self._seen.add((given, tuple(args)))
-                return Case(f"varied/{len(self._seen)}", given, args=tuple(args))
+                return Case(f"{VARIED}{len(self._seen)}", given, args=tuple(args))
         return None
 
     def _answered(self, case: Case) -> Case | None:
@@ -79,7 +102,10 @@ class Varied:
             return None
         if self._screens[1].run(self._original, case).stdout != first.stdout:
             return None
-        return replace(case, answer=self._plan.protocol.answer_in(first))
+        case = replace(case, answer=self._plan.protocol.answer_in(first))
+        return (
+            case if outcome_of(self._plan, self._original.source, case, first, 0).passed else None
+        )
 
 
 def unseen_cases(
@@ -95,42 +121,8 @@ def unseen_cases(
     return Varied(referee, plan, original, seconds, seed)
 
 
-def varied(text: str, models: Sequence[str], dice: random.Random) -> str:
-    """The text with its numbers, letters or items changed, within what the models suggest."""
-    everything = " ".join(models)
-    numbers = [int(digits) for digits in re.findall(r"\d{1,9}", everything, re.ASCII)] or [0]
-    share = dice.choice([0.1, 0.4, 1])
-
-    def number(match: re.Match[str]) -> str:
-        if dice.random() > share:
-            return match[0]
-        if len(match[0]) > 9 or match[0][0] == "0" != match[0]:  # a string of digits
-            return "".join(dice.choices(match[0], k=len(match[0])))
-        near = int(match[0]) + dice.randint(-2, 2)
-        anywhere = dice.randint(min(numbers), 2 * dice.choice(numbers) + 9)
-        return str(max(min(numbers), dice.choice([near, anywhere, anywhere, dice.choice(numbers)])))
-
-    def letter(match: re.Match[str]) -> str:
-        kin = re.findall("[a-z]" if match[0].islower() else "[A-Z]", everything)
-        unseen = chr(ord("a" if match[0].islower() else "A") + dice.randrange(26))
-        return match[0] if dice.random() > share else dice.choice([*dice.choices(kin, k=3), unseen])
-
-    for _ in range(dice.randint(1, 3)):
-        pieces = re.findall(dice.choice([r"(?s).", r"\w+\W*|\W+", r".*\n?"]), text) or [""]
-        here, there = dice.randrange(len(pieces)), dice.randrange(len(pieces))
-        match dice.randrange(7):
-            case 0 | 1 | 2:
-                pieces = [re.sub(r"\d+", number, text, flags=re.ASCII)]
-            case 3:
-                pieces = [re.sub("[a-zA-Z]", letter, text)]
-            case 4:
-                pieces[here], pieces[there] = pieces[there], pieces[here]
-            case 5:
-                pieces.insert(here, pieces[there])
-            case 6 if len(text.strip()) > len(pieces[here].strip()):
-                del pieces[here]
-        text = "".join(pieces)
-    return text
+def _as_text(case: Case) -> str:
+    return "\0".join([decode(case.input), *case.args])
 
 
 def _ending(run: Run) -> tuple[int, bool, bytes]:

@@ -163,12 +163,13 @@ def chain_assignments(node: Block, _: str) -> Iterator[Block]:
 @tip(Program, ("total=1;print(total)", "a=1;print(a)"), sure=True)
 def short_names(program: Program, _: str) -> Iterator[Program]:
     """One letter is enough for a name."""
-    if any(len(one) > 1 for one in bound_names(program)):
-        template = find_variables(text_of(program).encode(errors="replace"))
-        if template and (
-            renamed := parse(template.fill(template.short_names()).decode(template.encoding))
-        ):
-            yield renamed
+    if all(len(one) == 1 for one in bound_names(program)):
+        return
+    # In what seems to be a script, its functions are renamed too. The hole may let them be.
+    for sign in (b"", b"#print"):
+        if template := find_variables(text_of(program).encode(errors="replace") + sign):
+            text = template.fill(template.short_names()).decode(template.encoding)
+            yield from filter(None, [parse(text)])
 
 
 @tip(
@@ -176,7 +177,7 @@ def short_names(program: Program, _: str) -> Iterator[Program]:
     ("import math;print(math.gcd(4,6),math.pi,math.e)", "from math import*;print(gcd(4,6),pi,e)"),
 )
 def import_star(program: Program, fresh: str) -> Iterator[Program]:
-    """`from m import*` or `import m as x` spares the module's name; imports can be joined, or go."""
+    """`from m import*` or `import m as x` spares the module's name, and imports can be joined."""
     imports = [
         (path, one) for path, one in places(program) if isinstance(one, ast.Import | ast.ImportFrom)
     ]
@@ -204,7 +205,6 @@ def import_star(program: Program, fresh: str) -> Iterator[Program]:
             for use in reversed(uses(program, own)):
                 if isinstance(attribute := at(program, use[:-1]), ast.Attribute):
                     bare = replaced(bare, use[:-1], name(attribute.attr))
-            yield replaced(program, path, *kept)
             yield replaced(bare, path, *kept, _import(f"from {one.name} import*"))
             short = _import(f"import {','.join([*others, f'{one.name} as {fresh}'])}")
             yield replaced(substituted(program, {own: name(fresh)}), path, short)
@@ -241,3 +241,18 @@ def print_as_you_go(program: Program, _: str) -> Iterator[Program]:
                     rest = replaced(rest, use[:-1], make(ast.Expr, value=printing))
                 else:
                     yield replaced(program, path[:-1], rest)
+
+
+@tip(Program, ("import re;a=1;print(2)", "print(2)"))
+def drop_unused(program: Program, _: str) -> Iterator[Program]:
+    """An import, or a name, that nothing uses can go."""
+    used = {node.id for _, node in values_in(program) if isinstance(node, ast.Name)}
+    for path, node in places(program):
+        match node:
+            case ast.Import(modules) | ast.ImportFrom(_, modules):
+                kept = [one for one in modules if (one.asname or one.name).split(".")[0] in used]
+                if len(kept) < len(modules):
+                    yield replaced(program, path, *[changed(node, names=kept)] * bool(kept))
+            case ast.Assign([ast.Name(title)], value) if title not in used:
+                yield replaced(program, path)
+                yield replaced(program, path, make(ast.Expr, value=value))
