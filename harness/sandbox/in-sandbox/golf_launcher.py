@@ -39,6 +39,8 @@ _FOLDER_BIT = 0o040000
 
 def main() -> None:
     control = _socket.socket(fileno=int(sys.argv[1]))
+    if sys.platform == "linux":
+        bare_c_function("prctl")  # so that ctypes is loaded while golf is still busy
     message, last_pid = receive(control)
     orders = marshal.loads(message)
     if last_pid:
