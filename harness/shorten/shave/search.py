@@ -27,6 +27,10 @@ _LOT_SECONDS = 0.2
 _SWITCH_SECONDS = 5e-5  # or making edits would hold up each system call of the workers
 
 
+def _never() -> bool:
+    return False
+
+
 class Search:
     def __init__(
         self,
@@ -48,9 +52,10 @@ class Search:
     def begin(self) -> str | None:
         """Returns the tidied text if that fails, as every edit of it would."""
         for version in tidied(self.best):
-            if not self._verdict_on(version.text, lambda: False):
+            # Asked twice, since one time-out on a busy machine would end the search.
+            if not (self._verdict_on(version.text, _never) or self._passes(version.text, _never)):
                 return version.text
-            version.passed = True
+            version.passed = self._verdicts[version.text] = True
             self._go_home(version)
         return None
 
