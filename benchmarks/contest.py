@@ -234,7 +234,7 @@ def main() -> None:
     chosen, rows = parser.parse_args(), []
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder), chosen.sandbox, jobs=2)
-        os.environ["GOLF_CACHE_DIR"] = bench.env["GOLF_CACHE_DIR"]
+        bench.share_cache()
         for hole in [*HOLES, LONELY]:
             bench.sums(f"cases/{hole}/data/secret", CASES)
         with served(bench, []) as site, ThreadPoolExecutor(GOLFERS) as room:

@@ -49,6 +49,10 @@ class Bench:
         self.env |= {"XDG_CACHE_HOME": str(folder / "xdg")}
         self.env.pop("GOLF_CACHE_DIR", None)
 
+    def share_cache(self) -> None:
+        """With an engine in this process."""
+        os.environ["GOLF_CACHE_DIR"] = self.env["GOLF_CACHE_DIR"] = str(self.folder / "cache")
+
     def write(self, name: str, text: str) -> Path:
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -248,7 +252,7 @@ def endurance(bench: Bench) -> Iterator[Row]:
     """One engine judges 2,000 entries in turn, and loads the hole afresh for each."""
     bench.sums("long/cases/sum/data", 5)
     bench.write("long/cases/sum/hole.py", "def check(_, got, answer):\n    return got == answer")
-    os.environ["GOLF_CACHE_DIR"] = str(bench.folder / "cache")
+    bench.share_cache()
     course, held = open_course(bench.folder / "long"), []
     with Engine(Machinery(jobs=bench.jobs, sandbox=bench.options[1])) as engine:
         for number in range(2000):
