@@ -9,7 +9,7 @@ import sys
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import NoReturn
 
-_INTERRUPTED = 130
+INTERRUPTED = 130
 _TIDYING_SECONDS = 3
 
 
@@ -28,7 +28,7 @@ def main() -> NoReturn:
         with _getting_ahead(sys.argv[1:]):
             status = _run(sys.argv[1:])
     except KeyboardInterrupt:
-        status = _INTERRUPTED
+        status = INTERRUPTED
     _leave(status)
 
 
@@ -54,7 +54,7 @@ def _leave(status: int) -> NoReturn:
 def _interrupt(*_: object) -> NoReturn:
     """Tidy up, but not for long, and not past a second signal. The kernel ends what is left."""
     for number in (*_ending_signals(), signal.SIGALRM):
-        signal.signal(number, lambda *_: os._exit(_INTERRUPTED))
+        signal.signal(number, lambda *_: os._exit(INTERRUPTED))
     signal.alarm(_TIDYING_SECONDS)
     raise KeyboardInterrupt
 
@@ -76,7 +76,7 @@ def _run(arguments: list[str]) -> int:
         status = golf.main(with_default_command(arguments), "golf", standalone_mode=False)
         return int(status or 0)
     except click.Abort:
-        return _INTERRUPTED
+        return INTERRUPTED
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "golf"
         console.complain(f"{' '.join(error.format_message().split())} See {command} --help.")

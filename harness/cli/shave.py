@@ -10,6 +10,7 @@ import click
 from msgspec.structs import replace
 
 from harness.cli import console, options, tasks
+from harness.cli.entry import INTERRUPTED
 from harness.cli.judging import deal, refereeing, replay_of_play, status_of
 from harness.cli.options import Judging, Output
 from harness.course.reader import Overrides
@@ -22,8 +23,6 @@ from harness.render.verdict import verdict_text
 from harness.shorten.shave.shaving import Wishes, shave
 from harness.storage import files
 from harness.text import visible
-
-_INTERRUPTED = 130
 
 
 @click.command("shave")
@@ -89,7 +88,7 @@ def shave_command(
     if target:
         text += f"Wrote {visible(str(target))}{'' if shaved.steps else ', a copy'}.\n"
     out.emit(told, text)
-    return _INTERRUPTED if interrupted() else 0
+    return INTERRUPTED if interrupted() else 0
 
 
 @contextmanager
